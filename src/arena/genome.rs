@@ -1,0 +1,76 @@
+//! The 1,091 bytes that make a snake.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// The 15° sectors that a snake sees through.
+pub const SECTORS: usize = 16;
+/// The network's inputs: `16 · kind + sector`.
+pub const INPUTS: usize = 3 * SECTORS;
+/// Neurons in each of the two hidden layers.
+pub const HIDDEN: usize = 16;
+/// The network's outputs, which pull the heading up and down.
+pub const OUTPUTS: usize = 2;
+
+/// A layer of the network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    /// 16 neurons that read the 48 inputs.
+    First,
+    /// 16 neurons that read the first layer.
+    Second,
+    /// 2 neurons that read the second layer.
+    Output,
+}
+
+const FIRST_END: usize = HIDDEN * (INPUTS + 1);
+const SECOND_END: usize = FIRST_END + HIDDEN * (HIDDEN + 1);
+const OUTPUT_END: usize = SECOND_END + OUTPUTS * (HIDDEN + 1);
+
+/// A network's signed byte weights and a hue. A `.dna` file is exactly these bytes.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Genome(#[serde(with = "serde_bytes")] pub [u8; Genome::LEN]);
+
+impl Genome {
+    /// The number of bytes.
+    pub const LEN: usize = OUTPUT_END + 1;
+    /// The genome of a snake that goes straight.
+    pub const ZERO: Self = Self([0; Self::LEN]);
+
+    /// Fails unless there are exactly [`Self::LEN`] bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        bytes.try_into().map(Self).map_err(|_| {
+            Error::Invalid(format!(
+                "expected a genome of {} bytes, found {}",
+                Self::LEN,
+                bytes.len()
+            ))
+        })
+    }
+
+    /// The weights and the bias of each neuron in a layer.
+    pub fn neurons(&self, layer: Layer) -> impl Iterator<Item = (&[i8], i8)> {
+        let (range, inputs) = match layer {
+            Layer::First => (0..FIRST_END, INPUTS),
+            Layer::Second => (FIRST_END..SECOND_END, HIDDEN),
+            Layer::Output => (SECOND_END..OUTPUT_END, HIDDEN),
+        };
+        bytemuck::cast_slice(&self.0[range])
+            .chunks_exact(inputs + 1)
+            .map(move |neuron| (&neuron[..inputs], neuron[inputs]))
+    }
+
+    /// The snake's colour, in `0..1` around the colour wheel.
+    pub fn hue(&self) -> f32 {
+        f32::from(self.0[OUTPUT_END]) / 256.0
+    }
+}
+
+impl fmt::Debug for Genome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Genome(crc32 {:08x})", crc32fast::hash(&self.0))
+    }
+}

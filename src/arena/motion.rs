@@ -1,0 +1,159 @@
+//! Steering, segment physics and hunger, with one snake in each lane.
+
+use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*};
+
+use super::block::Block;
+use super::lanes::{
+    LANES, LaneSet, PointRow, Points, Row, dot2, round_div, round_shift, round_sqrt,
+};
+use super::physics::{Physics, STRIDE_BITS};
+use super::tables::{TABLES, TRIG_BITS};
+use super::units::{GAP, Heading, REACH, Turn, WALL_MARGIN};
+
+/// Plays a tick from the block's turns, up to the meals and deaths, which it only marks.
+///
+/// `trail` is scratch space, with a row for each segment.
+#[inline(always)]
+pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, trail: &mut [Row]) {
+    steer(simd, block);
+    let head = block.heads().load(simd);
+    let clearance = head.x.min(physics.size.x - head.x).min(head.y.min(physics.size.y - head.y));
+    let hit_wall = clearance.simd_lt(WALL_MARGIN);
+
+    let head = head + stride(simd, block);
+    block.segments[0] = PointRow::of(head);
+    let hit_itself = follow(&mut block.segments, block.length.load(simd), trail);
+
+    let health = block.health.load(simd) - physics.hunger.0;
+    let age = block.age.load(simd) + 1;
+    (block.health, block.age) = (Row::of(health), Row::of(age));
+
+    let mut eventful =
+        hit_wall | hit_itself | health.simd_le(0) | age.simd_ge(physics.rules().max_ticks as i32);
+    for nibble in &block.nibbles {
+        eventful |= (nibble.position.load(simd) - head).shorter_than(REACH);
+    }
+    block.hit_wall = hit_wall.to_bitmask() as LaneSet;
+    block.hit_itself = hit_itself.to_bitmask() as LaneSet;
+    block.eventful = eventful.to_bitmask() as LaneSet & block.living;
+}
+
+#[inline(always)]
+fn steer<S: Simd>(simd: S, block: &mut Block) {
+    let gain = round_shift(block.turn.load(simd) * block.agility.load(simd), Turn::BITS);
+    let heading = block.heading.load(simd) + gain;
+    let under = heading.simd_lt(0).to_vector() & Heading::FULL_TURN;
+    let over = heading.simd_ge(Heading::FULL_TURN).to_vector() & Heading::FULL_TURN;
+    block.heading = Row::of(heading + under - over);
+    let tables = &*TABLES;
+    for lane in 0..LANES {
+        block.aim(lane, tables);
+    }
+}
+
+/// Each head's advance in this tick.
+#[inline(always)]
+fn stride<S: Simd>(simd: S, block: &Block) -> Points<S> {
+    let (facing, stride) = (block.facing.load(simd), block.stride.load(simd));
+    Points {
+        x: round_shift((facing << 16 >> 16) * stride, TRIG_BITS + STRIDE_BITS),
+        y: round_shift((facing >> 16) * stride, TRIG_BITS + STRIDE_BITS),
+    }
+}
+
+/// A trail holds positions in quarter pixels, packed and wrapping. Its errors only ever report an
+/// overlap that is not there, which [`untangle`] then finds to be none.
+const TRAIL_SHIFT: u32 = 6;
+/// Rounding both ends of a distance shortens or lengthens it by less than two units.
+const TRAIL_GAP: i32 = (GAP >> TRAIL_SHIFT) + 2;
+
+/// Drags each segment after the one before it. Returns the lanes whose body touched their head.
+#[inline(always)]
+fn follow<S: Simd>(
+    segments: &mut [PointRow],
+    length: i32x16<S>,
+    trail: &mut [Row],
+) -> mask32x16<S> {
+    let simd = length.token();
+    let mut touched = mask32x16::splat(simd, false);
+    let mut leader = segments[0].load(simd);
+    for index in 1..segments.len() {
+        let moving = length.simd_gt(index as i32) & !touched;
+        let was = segments[index].load(simd);
+        let mut at = leader + to_gap(was - leader, moving);
+
+        trail[index - 1] = Row::of(leader.shifted(TRAIL_SHIFT).packed());
+        if (may_overlap(at, &trail[..index - 1]) & moving).any_true() {
+            let touching;
+            (at, touching) = untangle(at, &segments[..index], moving);
+            touched |= touching;
+        }
+        segments[index] = PointRow::of(at.or_else(moving, was));
+        leader = at;
+    }
+    touched
+}
+
+/// The only quadratic loop in a tick: three instructions for each pair of segments.
+#[inline(always)]
+fn may_overlap<S: Simd>(at: Points<S>, trail: &[Row]) -> mask32x16<S> {
+    let simd = at.x.token();
+    let here: i16x32<S> = at.shifted(TRAIL_SHIFT).packed().bitcast();
+    let mut nearest = i32x16::splat(simd, i32::MAX);
+    for row in trail {
+        let apart = here - row.load(simd).bitcast::<i16x32<S>>();
+        nearest = nearest.min(apart.pairwise_dot_product(apart));
+    }
+    nearest.simd_lt(TRAIL_GAP * TRAIL_GAP)
+}
+
+/// Pushes a segment out of each one `ahead` of it in turn. Returns where that leaves it, and the
+/// lanes in which it touched the head, before or after.
+#[inline(always)]
+fn untangle<S: Simd>(
+    mut at: Points<S>,
+    ahead: &[PointRow],
+    moving: mask32x16<S>,
+) -> (Points<S>, mask32x16<S>) {
+    let simd = at.x.token();
+    let head = ahead[0].load(simd);
+    let touched = (at - head).shorter_than(GAP) & moving;
+    let mut pushed = mask32x16::splat(simd, false);
+    for (index, row) in ahead.iter().enumerate().skip(1) {
+        // Until it is pushed, a segment is a gap from its leader, but for rounding.
+        let movable = if index + 1 == ahead.len() { pushed } else { moving & !touched };
+        let other = row.load(simd);
+        let overlapping = (at - other).shorter_than(GAP) & movable;
+        if overlapping.any_true() {
+            at = (other + to_gap(at - other, overlapping)).or_else(overlapping, at);
+            pushed |= overlapping;
+        }
+    }
+    (at, touched | (at - head).shorter_than(GAP) & pushed)
+}
+
+/// A vector whose longer axis is in this range is normalised with 13 bits of precision or more,
+/// and without overflow. The gap between segments nearly always is.
+const MIN_AXIS: i32 = 1 << 12;
+const MAX_AXIS: i32 = 20_000;
+const SCALE_BITS: u32 = 16;
+
+/// The vector of length [`GAP`] along `vector`, in the `wanted` lanes. Zero points along +x.
+#[inline(always)]
+fn to_gap<S: Simd>(mut vector: Points<S>, wanted: mask32x16<S>) -> Points<S> {
+    loop {
+        let axis = vector.x.unsigned_abs().max(vector.y.unsigned_abs());
+        let (small, large) = (axis.simd_lt(MIN_AXIS as u32), axis.simd_gt(MAX_AXIS as u32));
+        if !((small | large) & wanted).any_true() {
+            break;
+        }
+        vector.x |= axis.simd_eq(0).to_vector() & MIN_AXIS;
+        vector = (vector + vector).or_else(small, vector.shifted(1).or_else(large, vector));
+    }
+    let packed = vector.packed();
+    let scale = round_div(GAP << SCALE_BITS, round_sqrt(dot2(packed, packed)));
+    Points {
+        x: round_shift(vector.x * scale, SCALE_BITS),
+        y: round_shift(vector.y * scale, SCALE_BITS),
+    }
+}

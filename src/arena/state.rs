@@ -1,0 +1,175 @@
+//! An arena as plain data, and the rare events that change it: births, meals and deaths.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::brain::Brain;
+use super::dice::Dice;
+use super::physics::Physics;
+use super::tables::TABLES;
+use super::units::{Heading, Health, PIXEL, Point, RADIUS, REACH, WALL_MARGIN};
+use crate::error::{Error, Result};
+
+const SCORE_PER_NIBBLE: f64 = 33.0;
+
+/// Why a life ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Death {
+    /// Its head came too near a wall.
+    Wall,
+    /// Its head touched its own body.
+    Itself,
+    /// Its health ran out.
+    Starved,
+    /// It reached the tick limit.
+    Timeout,
+}
+
+/// One snake, living or dead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snake {
+    /// What steers it.
+    pub brain: Arc<Brain>,
+    /// The centres of its segments, head first.
+    pub segments: Vec<Point>,
+    /// Where its head points.
+    pub heading: Heading,
+    /// It starves when this reaches zero.
+    pub health: Health,
+    /// Nibbles eaten: the result of a life.
+    pub eaten: u32,
+    /// Ticks lived.
+    pub age: u32,
+    /// A dead snake stays as it fell, and takes no part.
+    pub death: Option<Death>,
+}
+
+impl Snake {
+    /// Whether it still takes part.
+    pub fn is_alive(&self) -> bool {
+        self.death.is_none()
+    }
+
+    /// 33 for each nibble, halved by death.
+    pub fn score(&self) -> f64 {
+        SCORE_PER_NIBBLE * f64::from(self.eaten) / if self.is_alive() { 1.0 } else { 2.0 }
+    }
+
+    fn born(physics: &Physics, dice: &mut Dice, brain: Arc<Brain>) -> Self {
+        let head = dice.place(physics.size, WALL_MARGIN);
+        let to_centre =
+            Point { x: (physics.size.x / 2 - head.x) >> 6, y: (physics.size.y / 2 - head.y) >> 6 };
+        Self {
+            brain,
+            segments: vec![head],
+            heading: TABLES.heading_of(to_centre),
+            health: physics.health_at_birth,
+            eaten: 0,
+            age: 0,
+            death: None,
+        }
+    }
+
+    fn reaches(&self, nibble: &Nibble) -> bool {
+        let (head, at) = (self.segments[0], nibble.position);
+        let square = |from: i32, to: i32| (to.abs_diff(from).min(REACH as u32) as i32).pow(2);
+        square(head.x, at.x) + square(head.y, at.y) < REACH * REACH
+    }
+
+    /// This tick's hunger has already been taken, so the cap is lower by as much.
+    fn eat(&mut self, physics: &Physics) {
+        let fed = self.health.0.saturating_add(physics.health_per_nibble.0);
+        self.health = Health(fed.min(physics.max_health.0 - physics.hunger.0));
+        self.eaten = self.eaten.saturating_add(1);
+        let length = self.segments.len();
+        if length < physics.rules().max_length as usize {
+            self.segments.push(self.segments[length - 1]);
+        }
+    }
+}
+
+/// A piece of food.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Nibble {
+    /// Its centre.
+    pub position: Point,
+    /// Its drift in a tick.
+    pub velocity: Point,
+}
+
+impl Nibble {
+    fn random(physics: &Physics, dice: &mut Dice) -> Self {
+        let position = dice.place(physics.size, RADIUS);
+        let [x, y] = [(); 2].map(|()| dice.between(1 - PIXEL, PIXEL - 1));
+        Self { position, velocity: Point { x, y } }
+    }
+}
+
+/// One world: snakes that compete for the same nibbles, but neither see nor touch each other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arena {
+    /// Indexed by slot. The lower slot eats first.
+    pub snakes: Vec<Snake>,
+    /// As many as the rules say.
+    pub nibbles: Vec<Nibble>,
+    /// Ticks played. Time stands still while no snake lives.
+    pub tick: u64,
+    dice: Dice,
+}
+
+impl Arena {
+    /// A new arena with a newborn snake for each brain. The seed decides all that is random in it.
+    pub fn new(physics: &Physics, seed: u64, brains: impl IntoIterator<Item = Arc<Brain>>) -> Self {
+        let mut dice = Dice::new(seed);
+        let nibbles =
+            (0..physics.rules().nibbles).map(|_| Nibble::random(physics, &mut dice)).collect();
+        let snakes =
+            brains.into_iter().map(|brain| Snake::born(physics, &mut dice, brain)).collect();
+        Self { snakes, nibbles, tick: 0, dice }
+    }
+
+    /// Puts a newborn snake in a slot, and returns the one that was there.
+    ///
+    /// # Panics
+    /// If there is no such slot.
+    pub fn replace(&mut self, physics: &Physics, slot: usize, brain: Arc<Brain>) -> Snake {
+        let newborn = Snake::born(physics, &mut self.dice, brain);
+        std::mem::replace(&mut self.snakes[slot], newborn)
+    }
+
+    /// Whether any snake lives.
+    pub fn is_alive(&self) -> bool {
+        self.snakes.iter().any(Snake::is_alive)
+    }
+
+    /// Refuses an arena that these rules could not have made.
+    pub(crate) fn check(&self, physics: &Physics) -> Result<()> {
+        let rules = physics.rules();
+        let fits = |snake: &Snake| {
+            (1..=rules.max_length as usize).contains(&snake.segments.len())
+                && (0..Heading::FULL_TURN).contains(&snake.heading.0)
+        };
+        if self.nibbles.len() == rules.nibbles as usize && self.snakes.iter().all(fits) {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "an arena does not fit the rules: expected {} nibbles, and snakes of 1 to {} segments",
+            rules.nibbles, rules.max_length
+        )))
+    }
+
+    /// Ends a tick for a snake that has moved and hungered: it eats, and then it may die.
+    pub(super) fn settle(&mut self, physics: &Physics, slot: usize, crash: Option<Death>) {
+        let snake = &mut self.snakes[slot];
+        for nibble in &mut self.nibbles {
+            if snake.reaches(nibble) {
+                snake.eat(physics);
+                *nibble = Nibble::random(physics, &mut self.dice);
+            }
+        }
+        snake.death = crash
+            .or((snake.health.0 <= 0).then_some(Death::Starved))
+            .or((snake.age >= physics.rules().max_ticks).then_some(Death::Timeout));
+    }
+}

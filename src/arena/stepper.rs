@@ -1,0 +1,88 @@
+//! One arena, one stage at a time: for watching, for steering by hand and for tests.
+
+use fearless_simd::{Level, dispatch};
+
+use super::batch::{Batch, Pen};
+use super::lanes::LANES;
+use super::physics::Physics;
+use super::sense::{self, Vision};
+use super::state::Arena;
+use super::think::{self, Thought};
+use super::units::Turn;
+use crate::error::Result;
+
+/// Runs the stages of a tick on one arena, through the code that the backends use.
+///
+/// A tick is [`drift`](Self::drift), [`sense`](Self::sense), [`think`](Self::think) and
+/// [`act`](Self::act). Lists are indexed by slot, and their entries for dead snakes mean nothing.
+/// Each stage fails if the arena does not fit the rules.
+pub struct Stepper {
+    physics: Physics,
+    batch: Batch,
+}
+
+impl Stepper {
+    /// A stepper for arenas under these rules.
+    pub fn new(physics: Physics) -> Self {
+        Self { physics, batch: Batch::new(Level::new()) }
+    }
+
+    /// The rules that it plays by.
+    pub fn physics(&self) -> &Physics {
+        &self.physics
+    }
+
+    /// Moves the nibbles.
+    pub fn drift(&mut self, arena: &mut Arena) -> Result<()> {
+        self.load(arena)?;
+        self.batch.drift(&self.physics);
+        self.batch.store(&mut [arena]);
+        Ok(())
+    }
+
+    /// What each snake sees.
+    pub fn sense(&mut self, arena: &Arena) -> Result<Vec<Vision>> {
+        self.load(arena)?;
+        let mut retinas = sense::Retinas::default();
+        let mut visions = Vec::new();
+        for block in self.batch.blocks() {
+            dispatch!(self.batch.level, simd => sense::sense(simd, block, &self.physics, &mut retinas));
+            visions.extend(retinas.visions);
+        }
+        visions.truncate(arena.snakes.len());
+        Ok(visions)
+    }
+
+    /// What each snake makes of its vision.
+    pub fn think(&mut self, arena: &Arena, visions: &[Vision]) -> Result<Vec<Thought>> {
+        self.load(arena)?;
+        let level = self.batch.level;
+        let mut activations = think::Activations::default();
+        let mut thoughts = Vec::new();
+        for (block, visions) in self.batch.blocks_mut().iter_mut().zip(visions.chunks(LANES)) {
+            let padded = std::array::from_fn(|lane| visions.get(lane).copied().unwrap_or_default());
+            dispatch!(level, simd => think::think(simd, block, &padded, &mut activations));
+            thoughts.extend((0..visions.len()).map(|lane| activations.thought(block, lane)));
+        }
+        Ok(thoughts)
+    }
+
+    /// Steers each snake by its turn, or straight if it has none, and plays the rest of the tick.
+    pub fn act(&mut self, pen: &mut impl Pen, turns: impl IntoIterator<Item = Turn>) -> Result<()> {
+        self.load(pen.arena())?;
+        let mut turns = turns.into_iter();
+        for turn in self.batch.blocks_mut().iter_mut().flat_map(|block| block.turn.iter_mut()) {
+            *turn = turns.next().unwrap_or_default().0;
+        }
+        let pens = &mut [pen];
+        self.batch.act(&self.physics, pens);
+        self.batch.store(pens);
+        Ok(())
+    }
+
+    fn load(&mut self, arena: &Arena) -> Result<()> {
+        arena.check(&self.physics)?;
+        self.batch.load(&self.physics, &[arena]);
+        Ok(())
+    }
+}

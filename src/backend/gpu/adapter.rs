@@ -1,0 +1,103 @@
+//! The GPUs that this machine offers.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use wgpu::DeviceType;
+
+use crate::error::{Error, Result};
+
+/// One instance serves the whole process: making them on parallel threads can crash a driver.
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    let quiet = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    wgpu::Instance::new(quiet.with_env())
+});
+
+static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(|| {
+    let found = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters: Vec<_> =
+        found.into_iter().map(|handle| Adapter { info: handle.get_info(), handle }).collect();
+    adapters.sort_by_key(|adapter| adapter.class().0);
+    adapters
+});
+
+/// A GPU, or a program that stands in for one, as reached through one graphics API.
+#[derive(Debug)]
+pub struct Adapter {
+    pub(super) handle: wgpu::Adapter,
+    info: wgpu::AdapterInfo,
+}
+
+impl Adapter {
+    /// What its driver calls it.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// Whether it runs shaders on the CPU, as lavapipe does.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+
+    /// Its rank among adapters, lowest first, and the word for it.
+    fn class(&self) -> (u8, &'static str) {
+        match self.info.device_type {
+            DeviceType::DiscreteGpu => (0, "discrete"),
+            DeviceType::IntegratedGpu => (1, "integrated"),
+            DeviceType::VirtualGpu => (2, "virtual"),
+            DeviceType::Other => (3, "unclassified"),
+            DeviceType::Cpu => (4, "software"),
+        }
+    }
+}
+
+impl fmt::Display for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.info;
+        write!(f, "{name}: {}, {backend}, {driver} {driver_info}", self.class().1)
+    }
+}
+
+/// Every adapter on this machine, with the most powerful kind first and software last.
+pub fn adapters() -> &'static [Adapter] {
+    &ADAPTERS
+}
+
+/// The adapter with this index, or the first with this in its name, or else the best.
+pub fn find_adapter(wanted: Option<&str>) -> Result<&'static Adapter> {
+    let all = adapters();
+    let best = all.first().ok_or_else(|| {
+        Error::Gpu(
+            "no GPU adapter was found; install your GPU's Vulkan driver, or for a software one on \
+             Debian or Ubuntu run `apt install mesa-vulkan-drivers`"
+                .into(),
+        )
+    })?;
+    let Some(wanted) = wanted else { return Ok(best) };
+    let found = match wanted.parse::<usize>() {
+        Ok(index) if index < all.len() => all.get(index),
+        // A number of three digits or more is a model, as in "4090".
+        Ok(..100) => None,
+        _ => all
+            .iter()
+            .find(|adapter| adapter.name().to_lowercase().contains(&wanted.to_lowercase())),
+    };
+    found.ok_or_else(|| {
+        let listed: Vec<_> = all
+            .iter()
+            .enumerate()
+            .map(|(index, one)| format!("{index} ({})", one.name()))
+            .collect();
+        Error::Gpu(format!("no adapter matches `{wanted}`; this machine has {}", listed.join(", ")))
+    })
+}
+
+/// An adapter, or `None` to skip the test. In CI, having none is a failure.
+#[cfg(test)]
+pub fn adapter_for_tests() -> Option<&'static Adapter> {
+    assert!(!adapters().is_empty() || std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
+    adapters().first()
+}

@@ -1,0 +1,100 @@
+//! An open adapter with the shader compiled on it, whose failures come back as errors.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+use super::adapter::Adapter;
+use super::shader;
+use crate::arena::Physics;
+use crate::arena::tables::TABLES;
+use crate::error::{Error, Result};
+
+/// A dispatch takes milliseconds, so one that takes this long has hung.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Device {
+    pub name: String,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub pipeline: wgpu::ComputePipeline,
+    pub tables: wgpu::Buffer,
+    /// The first thing that went wrong. wgpu reports it through callbacks, or else it would panic.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Device {
+    pub fn open(adapter: &Adapter, physics: &Physics) -> Result<Self> {
+        let name = adapter.name().to_owned();
+        let request = wgpu::DeviceDescriptor {
+            required_limits: adapter.handle.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.handle.request_device(&request))
+            .map_err(|cause| Error::Gpu(format!("cannot open {name}: {cause}")))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |reason, detail| {
+            _ = on_loss.set(format!("the device was lost ({reason:?}) {detail}"));
+        });
+
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("decide"),
+            source: wgpu::ShaderSource::Wgsl(shader::source(physics).into()),
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("decide"),
+            layout: None,
+            module: &module,
+            entry_point: Some("decide"),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let tables = device.create_buffer_init(&BufferInitDescriptor {
+            label: Some("tables"),
+            contents: bytemuck::bytes_of(&*TABLES),
+            usage: wgpu::BufferUsages::STORAGE,
+        });
+        let opened = Self { name, device, queue, pipeline, tables, fault };
+        opened.check()?;
+        Ok(opened)
+    }
+
+    pub fn buffer(&self, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some(label),
+            size: bytes as u64,
+            usage,
+            mapped_at_creation: false,
+        };
+        self.device.create_buffer(&descriptor)
+    }
+
+    /// Blocks until a submission has run.
+    pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.check()?;
+        let wait =
+            wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
+        // wgpu has no error for a device that is lost while it waits: it panics.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(Ok(_)) => self.check(),
+            Ok(Err(cause)) => Err(self.failure(cause)),
+            Err(_) => Err(self.failure("the device was lost")),
+        }
+    }
+
+    /// Fails if anything has gone wrong since the device was opened.
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(self.failure(fault)))
+    }
+
+    /// The error for a symptom, or for the fault behind it if one was reported.
+    pub fn failure(&self, symptom: impl ToString) -> Error {
+        let cause = self.fault.get().cloned().unwrap_or_else(|| symptom.to_string());
+        Error::Gpu(format!("{} failed: {}", self.name, cause.trim()))
+    }
+}

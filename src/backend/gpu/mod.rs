@@ -1,0 +1,167 @@
+//! The `gpu` backend: shaders sense and think, and the CPU moves the snakes.
+//!
+//! The arenas are cut into slices. Each thread drives a pair of them, and moves one's snakes while
+//! the GPU thinks for the other's.
+
+mod adapter;
+mod buffers;
+mod device;
+mod frame;
+mod shader;
+mod slice;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+#[cfg(test)]
+pub use adapter::adapter_for_tests;
+pub use adapter::{Adapter, adapters, find_adapter};
+
+use crate::arena::lanes::LANES;
+use crate::arena::{Pen, Physics};
+use crate::error::{Error, Result};
+use device::Device;
+use slice::Slice;
+
+/// The most device memory that all the slices take. Arenas that do not fit wait their turn.
+const MEMORY_BUDGET: usize = 512 << 20;
+/// A thread is worth its share of submissions once it has this many snakes.
+const SNAKES_PER_THREAD: usize = 4096;
+/// Keeps a dispatch far below any watchdog's limit, and a seat within its bits.
+const MAX_SLICE_BLOCKS: usize = 2048;
+
+pub struct Gpu {
+    slices: Vec<Slice>,
+    device: Device,
+    level: Level,
+    threads: usize,
+    max_slice_snakes: usize,
+}
+
+impl Gpu {
+    pub fn open(
+        adapter: &Adapter,
+        physics: &Physics,
+        level: Level,
+        threads: usize,
+    ) -> Result<Self> {
+        let device = Device::open(adapter, physics)?;
+        let limits = device.device.limits();
+        let [brains, objects] = buffers::bytes_per_block(physics);
+        let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let affordable = MEMORY_BUDGET / (brains + objects);
+        let threads = threads.min(affordable * LANES / SNAKES_PER_THREAD);
+        let blocks = (affordable / (2 * threads))
+            .min((binding / brains.max(objects) as u64) as usize)
+            .min(limits.max_compute_workgroups_per_dimension as usize)
+            .min(MAX_SLICE_BLOCKS);
+        Ok(Self { slices: Vec::new(), device, level, threads, max_slice_snakes: blocks * LANES })
+    }
+
+    pub fn adapter_name(&self) -> &str {
+        &self.device.name
+    }
+
+    /// The snakes whose weights can all stay on the device.
+    pub fn capacity(&self) -> usize {
+        2 * self.threads * self.max_slice_snakes
+    }
+
+    pub fn advance<P: Pen>(
+        &mut self,
+        physics: &Physics,
+        pens: &mut [P],
+        ticks: u32,
+    ) -> Result<u64> {
+        let per_pen = pens.iter().map(|pen| pen.arena().snakes.len()).max().unwrap_or(0);
+        if per_pen == 0 || ticks == 0 {
+            return Ok(0);
+        }
+        if per_pen > self.max_slice_snakes {
+            let most = self.max_slice_snakes;
+            return Err(Error::Gpu(format!(
+                "an arena has {per_pen} snakes, and a dispatch holds {most}"
+            )));
+        }
+        let slices = 2 * (pens.len() * per_pen / SNAKES_PER_THREAD).clamp(1, self.threads);
+        let pens_per_slice = pens.len().div_ceil(slices).min(self.max_slice_snakes / per_pen);
+        self.reserve(physics, slices, (pens_per_slice * per_pen).div_ceil(LANES))?;
+
+        let device = &self.device;
+        let mut steps = 0;
+        for wave in pens.chunks_mut(slices * pens_per_slice) {
+            let pairs = self.slices.par_chunks_mut(2).zip(wave.par_chunks_mut(2 * pens_per_slice));
+            let played = pairs.map(|(pair, pens)| {
+                let stints = pair.iter_mut().zip(pens.chunks_mut(pens_per_slice));
+                play(
+                    device,
+                    physics,
+                    stints.map(|(slice, pens)| slice.begin(physics, pens)).collect(),
+                    ticks,
+                )
+            });
+            steps += played.sum::<Result<u64>>()?;
+        }
+        Ok(steps)
+    }
+
+    /// Makes sure of this many slices with room for this many blocks.
+    fn reserve(&mut self, physics: &Physics, slices: usize, blocks: usize) -> Result<()> {
+        self.slices.retain(|slice| slice.blocks() >= blocks);
+        while self.slices.len() < slices {
+            self.slices.push(Slice::new(&self.device, physics, self.level, blocks)?);
+        }
+        Ok(())
+    }
+}
+
+fn play<P: Pen>(
+    device: &Device,
+    physics: &Physics,
+    mut stints: Vec<slice::Stint<P>>,
+    ticks: u32,
+) -> Result<u64> {
+    for tick in 0..=ticks {
+        for stint in &mut stints {
+            stint.receive(device, physics)?;
+            if tick < ticks {
+                stint.send(device, physics);
+            }
+        }
+    }
+    Ok(stints.into_iter().map(slice::Stint::end).sum())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Rules;
+    use crate::backend::{Backend, BackendKind, BackendOptions, sample};
+
+    fn open(kind: BackendKind) -> Backend {
+        Backend::open(Physics::new(&Rules::default()).unwrap(), &BackendOptions::of(kind), 0)
+            .unwrap()
+    }
+
+    #[test]
+    fn arenas_past_the_adapters_limits_are_played_in_waves() {
+        let Some(_) = adapter_for_tests() else { return };
+        let (mut cpu, mut gpu) = (open(BackendKind::Cpu), open(BackendKind::Gpu));
+        gpu.gpu.as_mut().unwrap().max_slice_snakes = 2 * LANES;
+        let mut expected = sample::arenas(cpu.physics(), 333);
+        let mut found = expected.clone();
+        for _ in 0..2 {
+            assert_eq!(gpu.advance(&mut found, 9).unwrap(), cpu.advance(&mut expected, 9).unwrap());
+        }
+        assert!(found == expected);
+    }
+
+    #[test]
+    fn a_lost_device_is_an_error() {
+        let Some(_) = adapter_for_tests() else { return };
+        let mut backend = open(BackendKind::Gpu);
+        backend.gpu.as_ref().unwrap().device.device.destroy();
+        let error = backend.advance(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
+        assert!(matches!(error, Error::Gpu(_)), "{error}");
+    }
+}

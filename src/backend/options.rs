@@ -1,0 +1,54 @@
+//! Which hardware to use. None of it changes a result.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use super::simd::SimdLevel;
+use crate::error::{Error, Result, check_range};
+
+/// Where snakes sense and think.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum BackendKind {
+    /// Whichever is faster for the job on this machine, but never a software adapter.
+    #[default]
+    Auto,
+    /// SIMD on the CPU's cores.
+    Cpu,
+    /// Compute shaders, with physics on the CPU.
+    Gpu,
+}
+
+/// How to open a [`Backend`](super::Backend).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BackendOptions {
+    /// Where snakes sense and think.
+    pub backend: BackendKind,
+    /// CPU threads. The default is one for each core.
+    pub threads: Option<usize>,
+    /// An index into [`adapters`](super::adapters), or part of a name. It makes `auto` mean `gpu`.
+    pub adapter: Option<String>,
+    /// The instruction set. The default is the best that the CPU has.
+    pub simd: Option<SimdLevel>,
+}
+
+impl BackendOptions {
+    /// The default options for one kind of backend.
+    pub fn of(backend: BackendKind) -> Self {
+        Self { backend, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        if self.backend == BackendKind::Cpu && self.adapter.is_some() {
+            return Err(Error::Invalid(
+                "an `adapter` was chosen, but the `cpu` backend uses none".into(),
+            ));
+        }
+        check_range("threads", self.threads.unwrap_or(1), 1..=1024)
+    }
+}

@@ -1,0 +1,4 @@
+pub mod arena;
+mod error;
+pub use error::{Error, Result};
+pub mod backend;
