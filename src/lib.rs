@@ -1,4 +1,42 @@
+//! A batch simulator that evolves neural-network snakes, on the CPU's SIMD units or on a GPU.
+//!
+//! One seed gives the same snakes on every backend, thread count and instruction set, and across
+//! any stop and resume.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use snakepit::arena::Physics;
+//! use snakepit::backend::{Backend, BackendOptions};
+//! use snakepit::run::{Config, Model, Run, Steps, evaluate};
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let folder = folder.path();
+//! let config = Config { population: Some(64), steps: Some(Steps(200_000)), ..Config::default() };
+//! Run::create(folder, config)?.train(|_| ControlFlow::Continue(()))?;
+//!
+//! let model = Model::load(folder)?;
+//! let mut backend = Backend::open(Physics::new(&model.rules)?, &BackendOptions::default(), 100)?;
+//! let summary = evaluate(&mut backend, &model.genome, 100, 0, |_| ())?;
+//! assert_eq!(summary.episodes, 100);
+//! # Ok::<(), snakepit::Error>(())
+//! ```
+//!
+//! Each module uses only those below it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`run`] | Training runs, their folders, and evaluation |
+//! | [`learn`] | The algorithms that breed |
+//! | [`backend`] | Advancing arenas and playing episodes, on the CPU or a GPU |
+//! | [`arena`] | The world and its rules |
+
+#![warn(missing_docs)]
+
 pub mod arena;
-mod error;
-pub use error::{Error, Result};
 pub mod backend;
+mod error;
+pub mod learn;
+pub mod run;
+
+pub use error::{Error, Result};

@@ -67,6 +67,11 @@ impl Genome {
     pub fn hue(&self) -> f32 {
         f32::from(self.0[OUTPUT_END]) / 256.0
     }
+
+    /// Sets the colour, in 256ths of the colour wheel.
+    pub fn set_hue(&mut self, hue: u8) {
+        self.0[OUTPUT_END] = hue;
+    }
 }
 
 impl fmt::Debug for Genome {

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Backend;
-use crate::arena::{Arena, Brain, Death, Pen, Snake};
+use super::{Backend, Outcome};
+use crate::arena::{Arena, Brain, Pen};
 use crate::error::Result;
 
 /// Who plays an episode, and in what arena.
@@ -18,24 +18,6 @@ pub struct Entrant {
     pub brain: Arc<Brain>,
     /// Decides the birth and every nibble.
     pub seed: u64,
-}
-
-/// How a life went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Nibbles eaten: the result.
-    pub eaten: u32,
-    /// Ticks lived.
-    pub ticks: u32,
-    /// How it ended.
-    pub death: Death,
-}
-
-impl Outcome {
-    /// `None` while the snake lives.
-    pub fn of(snake: &Snake) -> Option<Self> {
-        snake.death.map(|death| Self { eaten: snake.eaten, ticks: snake.age, death })
-    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ mod cpu;
 mod episodes;
 mod gpu;
 mod options;
+mod outcome;
 mod sample;
 mod simd;
 
@@ -16,9 +17,10 @@ use std::time::{Duration, Instant};
 use fearless_simd::Level;
 use rayon::ThreadPool;
 
-pub use episodes::{Entrant, Episodes, Outcome};
-pub use gpu::{Adapter, adapters};
+pub use episodes::{Entrant, Episodes};
+pub use gpu::{Adapter, adapters, find_adapter};
 pub use options::{BackendKind, BackendOptions};
+pub use outcome::{DeathShares, Outcome, Summary, Tally};
 pub use simd::SimdLevel;
 
 use crate::arena::{Pen, Physics};

@@ -24,8 +24,7 @@ pub enum BackendKind {
 }
 
 /// How to open a [`Backend`](super::Backend).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BackendOptions {
     /// Where snakes sense and think.
     pub backend: BackendKind,

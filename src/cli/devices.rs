@@ -1,0 +1,25 @@
+//! `snakepit devices`
+
+use snakepit::backend::{SimdLevel, adapters};
+
+use super::output;
+
+pub fn run() -> anyhow::Result<()> {
+    let levels: Vec<_> = SimdLevel::available().iter().map(ToString::to_string).collect();
+    output::result(format_args!(
+        "cpu    {} threads; SIMD levels: {}",
+        rayon::current_num_threads(),
+        levels.join(", ")
+    ))?;
+    for (index, adapter) in adapters().iter().enumerate() {
+        output::result(format_args!("gpu {index}  {adapter}"))?;
+    }
+    match snakepit::backend::find_adapter(None) {
+        Ok(best) if best.is_software() => {
+            output::note("`auto` never uses a software adapter; `--backend gpu` does.")
+        }
+        Ok(_) => output::note("Pick one with `--adapter N`."),
+        Err(none) => output::note(format_args!("Note: {none}")),
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! The flags that choose what to run on.
+
+use snakepit::backend::{Backend, BackendKind, SimdLevel};
+use snakepit::run::Overrides;
+
+use super::output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hardware (it never changes a result)")]
+pub struct HardwareArgs {
+    /// Where snakes sense and think [default: auto]
+    #[arg(long)]
+    backend: Option<BackendKind>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// The GPU to use: its number in `snakepit devices`, or part of its name
+    #[arg(long, value_name = "N|NAME")]
+    adapter: Option<String>,
+    /// The CPU's instruction set [default: its best]
+    #[arg(long, value_name = "LEVEL")]
+    simd: Option<SimdLevel>,
+}
+
+impl HardwareArgs {
+    pub fn overrides(&self) -> Overrides {
+        let Self { backend, threads, simd, .. } = *self;
+        Overrides { backend, threads, simd, adapter: self.adapter.clone(), ..Overrides::default() }
+    }
+}
+
+/// Tells the user what was chosen, and why.
+pub fn announce(backend: &Backend) {
+    output::note(format_args!("Backend: {backend}"));
+    if let Some(note) = backend.note() {
+        output::note(format_args!("Note: {note}"));
+    }
+}

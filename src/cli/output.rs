@@ -1,0 +1,28 @@
+//! Results go to stdout and notes to stderr. Neither panics when its reader has gone.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write, stderr, stdout};
+use std::path::Path;
+
+use anyhow::Context;
+
+pub fn result(text: impl Display) -> anyhow::Result<()> {
+    match writeln!(stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    result(serde_json::to_string(value)?)
+}
+
+pub fn note(text: impl Display) {
+    _ = writeln!(stderr(), "{text}");
+}
+
+/// A path as it must be typed into a shell.
+pub fn quoted(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    shlex::try_quote(&path).unwrap_or_default().into_owned()
+}

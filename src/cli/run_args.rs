@@ -1,0 +1,78 @@
+//! The flags that start or resume a run.
+
+use std::path::{Path, PathBuf};
+
+use snakepit::learn::Algorithm;
+use snakepit::run::{Config, Overrides, Run, Steps, TimeLimit};
+
+use super::hardware::{self, HardwareArgs};
+use super::output;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A TOML file of rules and settings; flags override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The folder for the run [default: runs/1, runs/2, ...]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Carry on the run in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "out", "algorithm", "population", "seed"])]
+    resume: Option<PathBuf>,
+    /// How to breed [default: ga]
+    #[arg(long)]
+    algorithm: Option<Algorithm>,
+    /// Snakes in a generation [default: 1024, or one arena of 8 for classic]
+    #[arg(long, value_name = "N")]
+    population: Option<usize>,
+    /// The run's total steps, such as 64M [default: about a minute's worth, unless --time is given]
+    #[arg(long, value_name = "N")]
+    steps: Option<Steps>,
+    /// Stop after this long, such as 90s or 2h
+    #[arg(long)]
+    time: Option<TimeLimit>,
+    /// Decides everything that is random [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    hardware: HardwareArgs,
+}
+
+impl RunArgs {
+    /// Starts or resumes the run, and says so.
+    pub fn open(&self) -> snakepit::Result<Run> {
+        let overrides =
+            Overrides { steps: self.steps, time: self.time, ..self.hardware.overrides() };
+        let (verb, run) = match (&self.resume, &self.out) {
+            (Some(folder), _) => ("Resuming", Run::resume(folder, &overrides)?),
+            (None, Some(folder)) => ("Training", Run::create(folder, self.config(&overrides)?)?),
+            (None, None) => {
+                ("Training", Run::create_numbered(Path::new("runs"), self.config(&overrides)?)?)
+            }
+        };
+        let (config, folder) = (run.config(), run.folder().display());
+        let limits = [
+            config.steps.map(|steps| format!("to {steps} steps")),
+            config.time.map(|time| format!("for {time}")),
+        ];
+        let limits: Vec<_> = limits.into_iter().flatten().collect();
+        output::note(format_args!(
+            "{verb} {folder}: {} with {} snakes, seed {}, {}",
+            config.algorithm,
+            config.population(),
+            run.seed(),
+            limits.join(" or "),
+        ));
+        hardware::announce(run.backend());
+        Ok(run)
+    }
+
+    fn config(&self, overrides: &Overrides) -> snakepit::Result<Config> {
+        let mut config = self.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
+        config.algorithm = self.algorithm.unwrap_or(config.algorithm);
+        config.population = self.population.or(config.population);
+        config.seed = self.seed.or(config.seed);
+        config.apply(overrides);
+        Ok(config)
+    }
+}

@@ -1,0 +1,107 @@
+//! `snakepit train`
+
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Context;
+use serde_json::json;
+use snakepit::run::{Ending, Run, Steps};
+
+use super::output::{self, quoted};
+use super::progress::TrainingProgress;
+use super::run_args::RunArgs;
+
+/// What shells report for a command that Ctrl-C stopped.
+const EXIT_INTERRUPTED: u8 = 130;
+
+/// Evolve snakes, and save the run with its champion
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  snakepit train\n  \
+    snakepit train --backend gpu --population 65536 --time 10m\n  \
+    snakepit train --resume runs/1 --steps 2G")]
+pub struct Args {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    static STOP: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
+
+    let mut run = args.run.open()?;
+    let mut progress = TrainingProgress::new(&run);
+    let ending = run.train(move |run| {
+        progress.update(run);
+        if STOP.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    let ending = ending.with_context(|| {
+        format!(
+            "training stopped; `snakepit train --resume {}` goes on from its last save",
+            quoted(run.folder())
+        )
+    })?;
+    if args.json {
+        output::json(&to_json(&run, ending))?;
+    } else {
+        output::result(describe(&run, ending))?;
+    }
+    Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED.into() } else { ExitCode::SUCCESS })
+}
+
+fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
+    json!({
+        "run": run.folder().to_string_lossy(),
+        "ending": ending,
+        "algorithm": run.config().algorithm,
+        "population": run.config().population(),
+        "seed": run.seed(),
+        "backend": run.backend().kind(),
+        "steps": run.steps(),
+        "seconds": run.time().as_secs_f64(),
+        "generations": run.generations(),
+        "champion": run.champion().map(|champion| champion.score()),
+    })
+}
+
+/// What the run made, and what to do next.
+fn describe(run: &Run, ending: Ending) -> String {
+    let (folder, seconds) = (quoted(run.folder()), run.time().as_secs_f64());
+    let verb = match ending {
+        Ending::Finished => "Finished",
+        Ending::OutOfTime => "Out of time",
+        Ending::Interrupted => "Stopped",
+    };
+    let rate = Steps((run.steps() as f64 / seconds) as u64);
+    let (generations, steps) = (run.generations(), Steps(run.steps()));
+    let mut lines = vec![format!(
+        "{verb} at generation {generations}: {steps} steps in {seconds:.1} s, {rate} a second."
+    )];
+    if let Some(champion) = run.champion() {
+        let (score, path) = (champion.score(), run.champion_path());
+        lines.push(format!(
+            "The champion eats {:.1} ± {:.1} nibbles a life ({} test episodes): {}",
+            score.mean,
+            score.sem,
+            score.episodes,
+            path.display()
+        ));
+        lines.push(format!("\nMeasure it:  snakepit eval {folder}"));
+    } else {
+        lines.push("There is no champion yet, since the first generation has not ended.\n".into());
+    }
+    let more = if ending == Ending::Finished {
+        format!(" --steps {}", Steps(2 * run.steps()))
+    } else {
+        String::new()
+    };
+    lines.push(format!("Train on:    snakepit train --resume {folder}{more}"));
+    lines.join("\n")
+}

@@ -1,0 +1,89 @@
+//! The checkpoint file: a [`Header`], and then the config as TOML and the trainer, in postcard.
+//!
+//! Postcard does not name its fields. Any change to a type that the trainer holds needs a new
+//! [`VERSION`], and a migration from each released one.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::config::Config;
+use super::files;
+use super::trainer::Trainer;
+use crate::error::{Error, Result};
+
+const MAGIC: [u8; 8] = *b"SNAKEPIT";
+const VERSION: u32 = 1;
+
+/// Numbers are little-endian.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: [u8; 4],
+    payload_crc32: [u8; 4],
+    payload_bytes: [u8; 8],
+}
+
+const HEADER_BYTES: usize = size_of::<Header>();
+
+pub fn save(path: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+    let mut bytes = postcard::to_extend(&(config.to_toml()?, trainer), vec![0; HEADER_BYTES])
+        .map_err(|cause| Error::content(path, format!("cannot encode the run: {cause}")))?;
+    let (header, payload) = bytes.split_at_mut(HEADER_BYTES);
+    *bytemuck::from_bytes_mut(header) = Header {
+        magic: MAGIC,
+        version: VERSION.to_le_bytes(),
+        payload_crc32: crc32fast::hash(payload).to_le_bytes(),
+        payload_bytes: (payload.len() as u64).to_le_bytes(),
+    };
+    files::replace(path, &bytes)
+}
+
+pub fn load(path: &Path) -> Result<(Config, Trainer)> {
+    let payload = read_payload(path)?;
+    let (config, trainer): (&str, _) = postcard::from_bytes(&payload).map_err(|cause| {
+        Error::content(path, format!("expected a saved run, found other data ({cause})"))
+    })?;
+    Ok((Config::from_toml(config).map_err(|problem| Error::content(path, problem))?, trainer))
+}
+
+fn read_payload(path: &Path) -> Result<Vec<u8>> {
+    let refuse = |problem: String| Err(Error::content(path, problem));
+    let mut file = File::open(path).map_err(Error::io("read", path))?;
+    let size = file.metadata().map_err(Error::io("read", path))?.len();
+    let Some(found_bytes) = size.checked_sub(HEADER_BYTES as u64) else {
+        return refuse(format!("expected a snakepit checkpoint, found only {size} bytes"));
+    };
+    let mut header = Header::zeroed();
+    file.read_exact(bytemuck::bytes_of_mut(&mut header)).map_err(Error::io("read", path))?;
+    if header.magic != MAGIC {
+        let start = header.magic.escape_ascii();
+        return refuse(format!(
+            "expected a snakepit checkpoint, found a file that starts with \"{start}\""
+        ));
+    }
+    let version = u32::from_le_bytes(header.version);
+    if version != VERSION {
+        return refuse(format!(
+            "expected checkpoint version {VERSION}, found {version}; a newer snakepit may read it"
+        ));
+    }
+    let expected_bytes = u64::from_le_bytes(header.payload_bytes);
+    if found_bytes != expected_bytes {
+        return refuse(format!(
+            "expected {expected_bytes} bytes after the header, found {found_bytes}; it is cut short or damaged"
+        ));
+    }
+    let mut payload = Vec::new();
+    file.read_to_end(&mut payload).map_err(Error::io("read", path))?;
+    let (expected, found) = (u32::from_le_bytes(header.payload_crc32), crc32fast::hash(&payload));
+    if found != expected {
+        return refuse(format!(
+            "expected the checksum {expected:08x}, found {found:08x}; it is damaged"
+        ));
+    }
+    Ok(payload)
+}

@@ -1,0 +1,175 @@
+//! Every setting of a run, as a TOML file holds it.
+
+use std::path::Path;
+
+use rand::TryRng;
+use serde::{Deserialize, Serialize};
+
+use super::budget::{Steps, TimeLimit};
+use super::champion::ChampionSettings;
+use super::files;
+use crate::arena::Rules;
+use crate::backend::{BackendKind, BackendOptions, SimdLevel};
+use crate::error::{Error, Result, check_range};
+use crate::learn::{Algorithm, ClassicSettings, GaSettings};
+
+const MAX_POPULATION: usize = 1 << 24;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// What to train, for how long and on what. Whatever is `None` gets a default when a run starts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// How to breed.
+    pub algorithm: Algorithm,
+    /// Snakes in a generation.
+    pub population: Option<usize>,
+    /// Decides everything that is random. The default is itself random.
+    pub seed: Option<u64>,
+    /// The run ends with the generation in which its total reaches this.
+    pub steps: Option<Steps>,
+    /// Each sitting stops after this long. With a time and no `steps`, only the clock stops the run.
+    pub time: Option<TimeLimit>,
+    /// See [`BackendOptions::backend`].
+    pub backend: BackendKind,
+    /// See [`BackendOptions::threads`].
+    pub threads: Option<usize>,
+    /// See [`BackendOptions::adapter`].
+    pub adapter: Option<String>,
+    /// See [`BackendOptions::simd`].
+    pub simd: Option<SimdLevel>,
+    /// The world.
+    pub rules: Rules,
+    /// Used if the algorithm is `ga`.
+    pub ga: GaSettings,
+    /// Used if the algorithm is `classic`.
+    pub classic: ClassicSettings,
+    /// How the champion is chosen.
+    pub champion: ChampionSettings,
+}
+
+/// The settings that may change in the life of a run, since they change nothing that it breeds.
+/// Each replaces its namesake in a [`Config`], unless it is `None`.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "each is its namesake in `Config`")]
+pub struct Overrides {
+    pub steps: Option<Steps>,
+    pub time: Option<TimeLimit>,
+    pub backend: Option<BackendKind>,
+    pub threads: Option<usize>,
+    pub adapter: Option<String>,
+    pub simd: Option<SimdLevel>,
+}
+
+impl Config {
+    /// Reads and checks a TOML file.
+    pub fn load(path: &Path) -> Result<Self> {
+        let bytes = files::read_small(path, "a config", MAX_FILE_BYTES)?;
+        let text = str::from_utf8(&bytes).map_err(|cause| {
+            Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
+        })?;
+        Self::from_toml(text).map_err(|problem| Error::content(path, problem))
+    }
+
+    /// Parses and checks TOML.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let config: Self = toml::from_str(text)
+            .map_err(|error| Error::Invalid(error.to_string().trim_end().into()))?;
+        config.validate()?;
+        Ok(config)
+    }
+
+    /// Every setting, as TOML.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self)
+            .map_err(|error| Error::Invalid(format!("cannot write the config: {error}")))
+    }
+
+    /// Refuses any setting that is out of range.
+    pub fn validate(&self) -> Result<()> {
+        check_range("population", self.population.unwrap_or(1), 1..=MAX_POPULATION)?;
+        check_range("steps", self.steps.map_or(1, |steps| steps.0), 1..=Steps::MAX.0)?;
+        // TOML's integers are signed.
+        check_range("seed", self.seed.unwrap_or(0), 0..=i64::MAX as u64)?;
+        self.backend_options().validate()?;
+        self.rules.validate()?;
+        self.ga.validate()?;
+        self.classic.validate()?;
+        self.champion.validate()
+    }
+
+    /// Replaces the settings that are given. A new backend forgets the old one's adapter.
+    pub fn apply(&mut self, overrides: &Overrides) {
+        if let Some(backend) = overrides.backend.filter(|&backend| backend != BackendKind::Gpu) {
+            (self.backend, self.adapter) = (backend, None);
+        } else if overrides.backend.is_some() || overrides.adapter.is_some() {
+            self.backend = BackendKind::Gpu;
+        }
+        self.steps = overrides.steps.or(self.steps);
+        self.time = overrides.time.or(self.time);
+        self.threads = overrides.threads.or(self.threads);
+        self.adapter = overrides.adapter.clone().or(self.adapter.take());
+        self.simd = overrides.simd.or(self.simd);
+    }
+
+    /// The settings that choose the hardware.
+    pub fn backend_options(&self) -> BackendOptions {
+        BackendOptions {
+            backend: self.backend,
+            threads: self.threads,
+            adapter: self.adapter.clone(),
+            simd: self.simd,
+        }
+    }
+
+    /// The population, by default the algorithm's own, and in whole arenas for `classic`.
+    pub fn population(&self) -> usize {
+        match self.algorithm {
+            Algorithm::Ga => self.population.unwrap_or(1024),
+            Algorithm::Classic => {
+                self.population.unwrap_or(1).next_multiple_of(self.classic.snakes_per_arena.max(1))
+            }
+        }
+    }
+
+    /// Fills in the defaults, so that the config says all that decides the run.
+    pub(super) fn completed(mut self) -> Result<Self> {
+        self.validate()?;
+        // Steps that take about a minute on two cores, and rounds that play about 4,096 lives.
+        let (steps, snakes_between_tests) = match self.algorithm {
+            Algorithm::Ga => (500_000_000, 4096_usize),
+            Algorithm::Classic => (128_000_000, 1024),
+        };
+        let population = self.population();
+        self.population = Some(population);
+        self.champion.interval.get_or_insert(snakes_between_tests.div_ceil(population));
+        if self.time.is_none() {
+            self.steps.get_or_insert(Steps(steps));
+        }
+        if self.seed.is_none() {
+            let random = rand::rngs::SysRng.try_next_u32();
+            self.seed = Some(
+                random
+                    .map_err(|cause| Error::Invalid(format!("cannot draw a seed: {cause}")))?
+                    .into(),
+            );
+        }
+        self.validate()?;
+        Ok(self)
+    }
+
+    /// Whether two configs differ only in their budgets and hardware.
+    pub(super) fn breeds_as(&self, other: &Self) -> bool {
+        let Self { steps, time, backend, threads, simd, .. } = *other;
+        *other
+            == Self {
+                steps,
+                time,
+                backend,
+                threads,
+                simd,
+                adapter: other.adapter.clone(),
+                ..self.clone()
+            }
+    }
+}

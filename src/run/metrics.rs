@@ -1,0 +1,81 @@
+//! A run's history, one row a round.
+
+use serde::{Deserialize, Serialize};
+
+use super::champion::Champion;
+use crate::learn::Report;
+
+/// One round: a generation of `ga`, or 8,064 ticks of `classic`. It is a row of `metrics.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metrics {
+    /// Generations completed.
+    pub generation: u64,
+    /// Steps since the run began, champion tests included.
+    pub steps: u64,
+    /// Seconds spent training. It is the only figure that differs between repeats of a run.
+    pub seconds: f64,
+    /// The lives that ended in the round. The next seven figures are of these.
+    pub lives: u64,
+    /// The best result.
+    pub best: u32,
+    /// The mean result.
+    pub mean: f64,
+    /// The mean ticks lived.
+    pub mean_ticks: f64,
+    /// The share that hit a wall.
+    pub wall: f64,
+    /// The share that hit themselves.
+    #[serde(rename = "self")]
+    pub itself: f64,
+    /// The share that starved.
+    pub starved: f64,
+    /// The share that reached the tick limit.
+    pub timeout: f64,
+    /// The σ of `ga`'s noise, or `classic`'s chance that a bit flips.
+    pub mutation_rate: f64,
+    /// The champion's mean result.
+    pub champion: f64,
+    /// The standard error of that mean.
+    pub champion_sem: f64,
+}
+
+impl Metrics {
+    pub(super) fn new(
+        report: &Report,
+        steps: u64,
+        seconds: f64,
+        champion: Option<&Champion>,
+    ) -> Self {
+        let (lives, champion) = (report.lives.summary(), champion.map(Champion::score));
+        let rounded = |figure: f64| (figure * 1e5).round() / 1e5;
+        Self {
+            generation: report.generation,
+            steps,
+            seconds: rounded(seconds),
+            lives: lives.episodes,
+            best: lives.max,
+            mean: rounded(lives.mean),
+            mean_ticks: rounded(lives.mean_ticks),
+            wall: rounded(lives.deaths.wall),
+            itself: rounded(lives.deaths.itself),
+            starved: rounded(lives.deaths.starved),
+            timeout: rounded(lives.deaths.timeout),
+            mutation_rate: rounded(report.mutation_rate),
+            champion: champion.map_or(0.0, |score| rounded(score.mean)),
+            champion_sem: champion.map_or(0.0, |score| rounded(score.sem)),
+        }
+    }
+}
+
+/// The history as CSV, with its header even if it is empty.
+pub(super) fn to_csv(history: &[Metrics]) -> std::io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // The writer takes its header from the first row.
+    let placeholder = history.is_empty().then(Metrics::default);
+    history.iter().chain(&placeholder).try_for_each(|row| writer.serialize(row))?;
+    let mut bytes = writer.into_inner().map_err(|error| error.into_error())?;
+    if placeholder.is_some() {
+        bytes.truncate(bytes.split_inclusive(|&byte| byte == b'\n').next().map_or(0, <[u8]>::len));
+    }
+    Ok(bytes)
+}

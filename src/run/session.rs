@@ -1,0 +1,198 @@
+//! A run that is open for training.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::champion::Champion;
+use super::config::{Config, Overrides};
+use super::folder::{CHAMPION, Folder};
+use super::memory;
+use super::metrics::Metrics;
+use super::trainer::Trainer;
+use crate::arena::Physics;
+use crate::backend::Backend;
+use crate::error::{Error, Result};
+
+/// A run is saved this often, unless that would take more than one part in [`SAVE_RATIO`] of its time.
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+const SAVE_RATIO: u32 = 30;
+
+/// Why [`Run::train`] returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The budget of steps is spent.
+    Finished,
+    /// The time limit passed.
+    OutOfTime,
+    /// The caller asked to stop.
+    Interrupted,
+}
+
+/// A training run, with its folder locked and its backend open.
+///
+/// However it is stopped, and on whatever hardware it is resumed, it breeds the same snakes.
+pub struct Run {
+    config: Config,
+    trainer: Trainer,
+    backend: Backend,
+    folder: Folder,
+    next_save: Instant,
+    /// A failed stint leaves the trainer part-way, and it must then never be saved.
+    broken: bool,
+}
+
+impl Run {
+    /// Starts a run in `folder`, which is made if need be. Nothing there is ever overwritten.
+    pub fn create(folder: &Path, config: Config) -> Result<Self> {
+        Self::start(config, || Folder::create(folder))
+    }
+
+    /// Starts a run in the first of `parent/1`, `parent/2` and so on that does not exist.
+    pub fn create_numbered(parent: &Path, config: Config) -> Result<Self> {
+        Self::start(config, || Folder::create_numbered(parent))
+    }
+
+    /// Reopens a run, to go on to its budget of steps.
+    ///
+    /// Its old time limit holds only if it has no such budget. A new time limit lifts a budget that
+    /// is already spent.
+    pub fn resume(folder: &Path, overrides: &Overrides) -> Result<Self> {
+        let (folder, mut config, trainer) = Folder::open(folder)?;
+        if overrides.time.is_some() {
+            config.steps.take_if(|budget| budget.0 <= trainer.settled_steps());
+        }
+        if overrides.steps.or(config.steps).is_some() {
+            config.time = None;
+        }
+        config.apply(overrides);
+        config.validate()?;
+        let backend = open_backend(&config)?;
+        Self::saved(config, trainer, backend, folder)
+    }
+
+    fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
+        let config = config.completed()?;
+        let backend = open_backend(&config)?;
+        memory::check(&config, backend.capacity())?;
+        let folder = claim()?;
+        let trainer = Trainer::new(&config, &backend);
+        Self::saved(config, trainer, backend, folder)
+    }
+
+    fn saved(config: Config, trainer: Trainer, backend: Backend, folder: Folder) -> Result<Self> {
+        let mut run =
+            Self { config, trainer, backend, folder, next_save: Instant::now(), broken: false };
+        run.save()?;
+        Ok(run)
+    }
+
+    /// Trains until the steps or the time are spent, or `watch` breaks, and saves.
+    ///
+    /// `watch` is called several times a second or more. After an error, the folder holds the last
+    /// save, whole.
+    pub fn train(&mut self, mut watch: impl FnMut(&Self) -> ControlFlow<()>) -> Result<Ending> {
+        let started = Instant::now();
+        let ending = loop {
+            if self.is_finished() {
+                break Ending::Finished;
+            }
+            if self.config.time.is_some_and(|limit| started.elapsed() >= limit.0) {
+                break Ending::OutOfTime;
+            }
+            if watch(self).is_break() {
+                break Ending::Interrupted;
+            }
+            self.play_stint()?;
+        };
+        self.save()?;
+        Ok(ending)
+    }
+
+    /// Saves if it is time to, and trains for a fraction of a second.
+    fn play_stint(&mut self) -> Result<()> {
+        self.check_unbroken()?;
+        if Instant::now() >= self.next_save {
+            self.save()?;
+        }
+        self.trainer.play_stint(&self.config, &mut self.backend).inspect_err(|_| self.broken = true)
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.check_unbroken()?;
+        let started = Instant::now();
+        self.folder.save(&self.config, &self.trainer)?;
+        self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * SAVE_RATIO);
+        Ok(())
+    }
+
+    fn check_unbroken(&self) -> Result<()> {
+        match self.broken {
+            true => Err(Error::content(
+                self.folder(),
+                "the run has failed; resume it from its last save",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether its budget of steps is spent.
+    pub fn is_finished(&self) -> bool {
+        self.config.steps.is_some_and(|budget| self.trainer.settled_steps() >= budget.0)
+    }
+
+    /// Its settings, with the defaults filled in.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The seed that decides it.
+    pub fn seed(&self) -> u64 {
+        self.trainer.seed
+    }
+
+    /// What it runs on.
+    pub fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    /// Where it is saved.
+    pub fn folder(&self) -> &Path {
+        &self.folder.path
+    }
+
+    /// Steps taken since it began, those of an unfinished generation included.
+    pub fn steps(&self) -> u64 {
+        self.trainer.steps
+    }
+
+    /// Time spent training, over all sittings.
+    pub fn time(&self) -> Duration {
+        self.trainer.time
+    }
+
+    /// Generations completed.
+    pub fn generations(&self) -> u64 {
+        self.history().last().map_or(0, |round| round.generation)
+    }
+
+    /// A row for each finished round.
+    pub fn history(&self) -> &[Metrics] {
+        &self.trainer.history
+    }
+
+    /// The best snake so far. There is none until the first round ends.
+    pub fn champion(&self) -> Option<&Champion> {
+        self.trainer.champion.as_ref()
+    }
+
+    /// Where the champion is saved, once there is one.
+    pub fn champion_path(&self) -> std::path::PathBuf {
+        self.folder().join(CHAMPION)
+    }
+}
+
+fn open_backend(config: &Config) -> Result<Backend> {
+    Backend::open(Physics::new(&config.rules)?, &config.backend_options(), config.population())
+}
