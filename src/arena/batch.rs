@@ -129,9 +129,8 @@ impl Batch {
     /// Senses and thinks, which sets each block's turns.
     pub fn decide(&mut self, physics: &Physics) {
         for block in &mut self.blocks[..self.used] {
-            dispatch!(self.level, simd => sense::sense(simd, block, physics, &mut self.retinas));
-            let visions = &self.retinas.visions;
-            dispatch!(self.level, simd => think::think(simd, block, visions, &mut self.activations));
+            sense::sense(self.level, block, physics, &mut self.retinas);
+            think::think(self.level, block, &self.retinas.visions, &mut self.activations);
         }
     }
 

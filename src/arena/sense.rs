@@ -3,7 +3,7 @@
 //! Each thing in view makes a *sighting*, `nearness << KIND_BITS | kind`, and a sector keeps its
 //! greatest. So the nearest wins, and on a tie a nibble beats a segment, which beats a wall.
 
-use fearless_simd::{i32x16, mask32x16, prelude::*, u32x8, u32x16};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*, u32x8, u32x16};
 
 use super::block::Block;
 use super::genome::{INPUTS, SECTORS};
@@ -139,8 +139,12 @@ pub fn offsets<S: Simd>(simd: S, block: &Block, optics: &Optics, row: usize) -> 
 }
 
 /// Fills in the vision of each living snake.
+pub fn sense(level: Level, block: &Block, physics: &Physics, retinas: &mut Retinas) {
+    dispatch!(level, simd => sense_with(simd, block, physics, retinas));
+}
+
 #[inline(always)]
-pub fn sense<S: Simd>(simd: S, block: &Block, physics: &Physics, retinas: &mut Retinas) {
+fn sense_with<S: Simd>(simd: S, block: &Block, physics: &Physics, retinas: &mut Retinas) {
     let optics = &physics.optics;
     let forward = block.facing.load(simd);
     let sideways = Points { x: -(forward >> 16), y: forward }.packed();

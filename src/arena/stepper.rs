@@ -1,6 +1,6 @@
 //! One arena, one stage at a time: for watching, for steering by hand and for tests.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::batch::{Batch, Pen};
 use super::lanes::LANES;
@@ -46,7 +46,7 @@ impl Stepper {
         let mut retinas = sense::Retinas::default();
         let mut visions = Vec::new();
         for block in self.batch.blocks() {
-            dispatch!(self.batch.level, simd => sense::sense(simd, block, &self.physics, &mut retinas));
+            sense::sense(self.batch.level, block, &self.physics, &mut retinas);
             visions.extend(retinas.visions);
         }
         visions.truncate(arena.snakes.len());
@@ -61,7 +61,7 @@ impl Stepper {
         let mut thoughts = Vec::new();
         for (block, visions) in self.batch.blocks_mut().iter_mut().zip(visions.chunks(LANES)) {
             let padded = std::array::from_fn(|lane| visions.get(lane).copied().unwrap_or_default());
-            dispatch!(level, simd => think::think(simd, block, &padded, &mut activations));
+            think::think(level, block, &padded, &mut activations);
             thoughts.extend((0..visions.len()).map(|lane| activations.thought(block, lane)));
         }
         Ok(thoughts)

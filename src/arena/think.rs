@@ -2,7 +2,9 @@
 //!
 //! Each layer is run for the whole block before the next, so that the snakes' latencies overlap.
 
-use fearless_simd::{i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x32, u16x32};
+use fearless_simd::{
+    Level, dispatch, i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x32, u16x32,
+};
 
 use super::block::Block;
 use super::brain::{Quad, Weights};
@@ -51,8 +53,17 @@ impl Activations {
 }
 
 /// Sets the turn of each living snake from its vision.
+pub fn think(
+    level: Level,
+    block: &mut Block,
+    visions: &[Vision; LANES],
+    activations: &mut Activations,
+) {
+    dispatch!(level, simd => think_with(simd, block, visions, activations));
+}
+
 #[inline(always)]
-pub fn think<S: Simd>(
+fn think_with<S: Simd>(
     simd: S,
     block: &mut Block,
     visions: &[Vision; LANES],
@@ -190,8 +201,6 @@ fn look_up<S: Simd>(table: u8x32<S>, pieces: u8x32<S>) -> i16x16<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
-
     use super::*;
 
     #[test]

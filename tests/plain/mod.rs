@@ -38,7 +38,7 @@ pub struct World {
     rng: Xoshiro256PlusPlus,
 }
 
-fn distance(a: Xy, b: Xy) -> f64 {
+pub fn distance(a: Xy, b: Xy) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 

@@ -1,0 +1,128 @@
+//! What the commands print, and what they choose.
+
+use std::process::Command;
+
+use snakepit::backend::{Adapter, adapters};
+
+use crate::support::{Printed, Sandbox, TINY_RUN, has_adapter, original};
+
+const TINY: &str = "train --config tiny.toml --population 20 --steps 10k";
+
+#[test]
+fn train_says_what_it_made_and_its_advice_works() {
+    let sandbox = Sandbox::new();
+    for folder in ["runs/1", "runs/2"] {
+        let printed = sandbox.ok(TINY);
+        assert!(
+            printed.stdout.replace('\\', "/").contains(&format!("{folder}/champion.dna")),
+            "{}",
+            printed.stdout
+        );
+        let advice: Vec<_> =
+            printed.stdout.lines().filter_map(|line| line.split_once(" snakepit ")).collect();
+        assert_eq!(advice.len(), 2);
+        advice.into_iter().for_each(|(_, command)| _ = sandbox.ok(command));
+    }
+}
+
+#[test]
+fn json_has_the_documented_fields() {
+    let sandbox = Sandbox::new();
+    let trained = sandbox.ok(&format!("{TINY} --backend cpu --seed 11 --json")).json();
+    assert_eq!((&trained["backend"], &trained["seed"]), (&"cpu".into(), &11.into()));
+    assert!(trained["steps"].as_u64() >= Some(10_000) && trained["generations"].as_u64() > Some(0));
+    assert!(trained["seconds"].as_f64() > Some(0.0));
+
+    let result = sandbox.ok("eval runs/1 --episodes 33 --json").json();
+    assert_eq!(result["episodes"], 33);
+    assert!(["mean", "sem", "max", "mean_ticks"].iter().all(|field| result[field].is_number()));
+    let shares = ["wall", "self", "starved", "timeout"]
+        .map(|cause| result["deaths"][cause].as_f64().unwrap());
+    assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_champion_is_evaluated_under_its_runs_rules() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(TINY);
+    sandbox.write("alone.dna", sandbox.read("runs/1/champion.dna"));
+    let eval = |what| sandbox.ok(&format!("eval {what} --episodes 50 --json")).stdout;
+    assert_eq!(eval("runs/1"), eval("runs/1/champion.dna"));
+    assert_eq!(eval("runs/1"), eval("alone.dna --config tiny.toml"));
+    assert_ne!(eval("runs/1"), eval("alone.dna"));
+    assert_ne!(eval("runs/1"), eval("runs/1 --seed 1"));
+}
+
+#[test]
+fn a_config_may_have_a_bom_crlf_and_blank_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(TINY);
+    sandbox
+        .write("tiny.toml", format!("\u{feff}# réglé\r\n{}", TINY_RUN.replace('\n', " \r\n\r\n")));
+    sandbox.ok(TINY);
+    assert_eq!(sandbox.fingerprint("runs/2"), sandbox.fingerprint("runs/1"));
+}
+
+#[test]
+fn a_software_adapter_is_used_only_when_asked_for_and_is_named_as_such() {
+    if !has_adapter() || !adapters().iter().all(Adapter::is_software) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for (hardware, backend) in [("", "cpu"), ("--backend gpu", "gpu"), ("--adapter 0", "gpu")] {
+        let printed = sandbox.ok(&format!("{TINY} --json {hardware}"));
+        assert_eq!(printed.json()["backend"], backend);
+        assert!(printed.stderr.contains("software"), "{}", printed.stderr);
+    }
+    assert_eq!(sandbox.ok("train --resume runs/3 --backend cpu --json").json()["backend"], "cpu");
+    assert!(
+        sandbox
+            .ok("devices")
+            .stdout
+            .contains(&format!("gpu 0  {}: software", adapters()[0].name()))
+    );
+    sandbox.refuses(&format!("{TINY} --adapter voodoo"), &["voodoo", adapters()[0].name()]);
+}
+
+#[test]
+fn with_no_adapter_auto_says_why_and_gpu_says_what_to_install() {
+    let sandbox = Sandbox::new();
+    // The `noop` backend is not compiled in, so this leaves none.
+    let run = |arguments: &str| {
+        Printed::from(sandbox.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap())
+    };
+    run(&format!("{TINY} --backend gpu")).assert_refusal(&["mesa-vulkan-drivers"]);
+    assert!(!sandbox.path("runs").exists());
+    for (arguments, note) in
+        [(TINY, "auto chose the cpu: no GPU adapter"), ("devices", "mesa-vulkan-drivers")]
+    {
+        let printed = run(arguments);
+        assert!(printed.code == Some(0) && printed.stderr.contains(note), "{}", printed.stderr);
+    }
+}
+
+#[test]
+fn with_no_terminal_or_display_the_output_is_plain() {
+    let output = Sandbox::new()
+        .command("train --time 300ms")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output();
+    let Printed { code, stdout, stderr } = output.unwrap().into();
+    assert_eq!(code, Some(0));
+    assert!(!(stdout + &stderr).contains(['\r', '\x1b']));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let sandbox = Sandbox::new();
+    std::fs::copy(original("timid.dna"), sandbox.path("timid.dna")).unwrap();
+    for arguments in [TINY, "eval timid.dna --episodes 5", "devices"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let status = Command::status(
+            sandbox.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer),
+        );
+        assert!(status.unwrap().success(), "{arguments}");
+    }
+}

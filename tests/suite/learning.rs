@@ -1,0 +1,45 @@
+//! Both algorithms breed better snakes, and report them honestly.
+
+use crate::support::Sandbox;
+
+fn assert_learns(settings: &str, at_least: f64) {
+    let sandbox = Sandbox::new();
+    let reported =
+        sandbox.ok(&format!("train --seed 1 --out run --json {settings}")).json()["champion"]
+            .clone();
+    let measured = sandbox.ok("eval run --episodes 400 --json").json();
+    let [(reported, reported_sem), (measured, measured_sem)] = [reported, measured]
+        .map(|score| (score["mean"].as_f64().unwrap(), score["sem"].as_f64().unwrap()));
+    assert!(measured >= at_least, "{measured}");
+    assert!(
+        (reported - measured).abs() <= 3.0 * reported_sem.hypot(measured_sem),
+        "{reported} for {measured}"
+    );
+}
+
+#[test]
+fn ga_matches_the_original() {
+    assert_learns("--population 256 --steps 32M", 48.0);
+}
+
+#[test]
+fn classic_learns() {
+    assert_learns("--algorithm classic --steps 16M", 25.0);
+}
+
+#[test]
+fn any_population_trains_even_if_every_fitness_is_zero() {
+    let sandbox = Sandbox::new();
+    sandbox.write("famine.toml", "[rules]\nnibbles = 0\nhunger = 15");
+    for (algorithm, population, rounded) in
+        [("ga", 1, 1), ("ga", 3, 3), ("classic", 1, 8), ("classic", 9, 16)]
+    {
+        let settings = format!("--algorithm {algorithm} --population {population}");
+        let result =
+            sandbox.ok(&format!("train --config famine.toml {settings} --steps 5k --json")).json();
+        assert_eq!(
+            (&result["population"], &result["champion"]["mean"]),
+            (&rounded.into(), &0.0.into())
+        );
+    }
+}

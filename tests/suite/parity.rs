@@ -1,0 +1,155 @@
+//! Every backend, thread count and instruction set gives the same bytes.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use snakepit::arena::{Arena, Brain, Physics, Rules, Stepper};
+use snakepit::backend::{BackendKind, BackendOptions, Entrant, Episodes, SimdLevel};
+
+use crate::support::{
+    Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng,
+};
+
+/// Rules from all over their ranges, and often from the very edges.
+fn any_rules() -> impl Strategy<Value = Rules> {
+    let side = || prop_oneof![Just(200u32), Just(16_000), 200..3000u32];
+    let sight = prop_oneof![Just(50.0), Just(6000.0), 50.0..3000.0];
+    let gait = (prop_oneof![Just(20.0), 0.5..20.0], prop_oneof![Just(45.0), 0.0..45.0]);
+    let nibbles = prop_oneof![4 => 0..24u32, 1 => Just(256)];
+    let max_length = prop_oneof![4 => 1..160u32, 1 => Just(1024)];
+    (side(), side(), sight, gait, nibbles, max_length).prop_map(
+        |(width, height, sight, (speed, turn_degrees), nibbles, max_length)| Rules {
+            width,
+            height,
+            sight,
+            speed,
+            turn_degrees,
+            nibbles,
+            max_length,
+            ..Rules::default()
+        },
+    )
+}
+
+fn random_arenas(rules: &Rules, seed: u32, count: usize, snakes: usize) -> Vec<Arena> {
+    let physics = Physics::new(rules).unwrap();
+    // The work grows with the square of the length.
+    let count = if rules.max_length > 200 { 1 } else { count };
+    (0..count)
+        .map(|index| random_arena(&physics, u64::from(seed) << 32 | index as u64, snakes))
+        .collect()
+}
+
+fn advanced(
+    rules: &Rules,
+    options: &BackendOptions,
+    mut arenas: Vec<Arena>,
+    stints: &[u32],
+) -> (u64, Vec<Arena>) {
+    let mut backend = open(rules, options);
+    (stints.iter().map(|&ticks| backend.advance(&mut arenas, ticks).unwrap()).sum(), arenas)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..70usize, snakes in 1..10usize) {
+        if has_adapter() {
+            let arenas = random_arenas(&rules, seed, count, snakes);
+            let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), arenas.clone(), &[12]);
+            prop_assert!(advanced(&rules, &BackendOptions::of(BackendKind::Gpu), arenas, &[1, 7, 4]) == expected);
+        }
+    }
+
+    #[test]
+    fn every_simd_level_matches_one_arena_at_a_time(rules in any_rules(), seed: u32, count in 1..12usize, snakes in prop_oneof![4 => 1..9usize, 1 => Just(19)]) {
+        let arenas = random_arenas(&rules, seed, count, snakes);
+        let (mut expected, mut stepper) = (arenas.clone(), Stepper::new(Physics::new(&rules).unwrap()));
+        for arena in &mut expected {
+            for _ in 0..12 {
+                stepper.drift(arena).unwrap();
+                let visions = stepper.sense(arena).unwrap();
+                let thoughts = stepper.think(arena, &visions).unwrap();
+                stepper.act(arena, thoughts.iter().map(|thought| thought.turn)).unwrap();
+            }
+        }
+        for simd in SimdLevel::available() {
+            let options = BackendOptions { simd: Some(simd), ..BackendOptions::of(BackendKind::Cpu) };
+            prop_assert!(advanced(&rules, &options, arenas.clone(), &[5, 7]).1 == expected, "{simd}");
+        }
+    }
+}
+
+#[test]
+fn odd_populations_play_the_same_episodes_on_the_gpu() {
+    if !has_adapter() {
+        return;
+    }
+    let rules = Rules { width: 400, height: 300, max_ticks: 60, ..Rules::default() };
+    let entrant = |index| Entrant {
+        brain: Arc::new(Brain::new(random_genome(&mut rng(index as u64), 40))),
+        seed: index as u64,
+    };
+    let (mut cpu, mut gpu) = (cpu(&rules), open(&rules, &BackendOptions::of(BackendKind::Gpu)));
+    for count in [1, 3, 65, 4099, 9001, 2] {
+        let expected = Episodes::play_all(&mut cpu, count, entrant).unwrap();
+        assert_eq!(expected.len(), count);
+        assert!(
+            Episodes::play_all(&mut gpu, count, entrant).unwrap() == expected,
+            "{count} episodes"
+        );
+    }
+}
+
+#[test]
+fn two_simulators_share_a_process() {
+    let kind = if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu };
+    let brain = Arc::new(Brain::new(original_genome("expert.dna")));
+    let play = |kind, sight| {
+        let mut backend =
+            open(&Rules { sight, max_ticks: 1500, ..Rules::default() }, &BackendOptions::of(kind));
+        Episodes::play_all(&mut backend, 20, |index| Entrant {
+            brain: brain.clone(),
+            seed: index as u64,
+        })
+        .unwrap()
+    };
+    std::thread::scope(|scope| {
+        for (sight, thread) in
+            [400.0, 900.0].map(|sight| (sight, scope.spawn(move || play(kind, sight))))
+        {
+            assert_eq!(thread.join().unwrap(), play(BackendKind::Cpu, sight));
+        }
+    });
+}
+
+/// `crc32` pins the champion across machines and releases.
+fn assert_one_champion_everywhere(settings: &str, crc32: u32) {
+    let sandbox = Sandbox::new();
+    let mut hardware = vec!["--backend cpu --threads 1".into(), "--backend cpu --threads 2".into()];
+    hardware
+        .extend(SimdLevel::available().iter().map(|level| format!("--backend cpu --simd {level}")));
+    hardware.extend(has_adapter().then(|| "--backend gpu".into()));
+    for (index, hardware) in hardware.iter().enumerate() {
+        sandbox.ok(&format!("train --config tiny.toml --out {index} {settings} {hardware}"));
+        assert_eq!(sandbox.fingerprint(&index.to_string()), sandbox.fingerprint("0"), "{hardware}");
+    }
+    let (champion, metrics) = sandbox.fingerprint("0");
+    assert!(metrics.len() > 2);
+    assert_eq!(crc32fast::hash(&champion.0), crc32);
+}
+
+#[test]
+fn one_seed_gives_one_ga_champion() {
+    assert_one_champion_everywhere("--population 65 --steps 100k", 3_547_624_443);
+}
+
+#[test]
+fn one_seed_gives_one_classic_champion() {
+    assert_one_champion_everywhere(
+        "--algorithm classic --population 20 --steps 300k",
+        2_085_299_631,
+    );
+}

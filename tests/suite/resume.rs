@@ -1,0 +1,170 @@
+//! However a run is stopped, it loses nothing.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use rand::RngExt;
+use snakepit::backend::BackendKind;
+use snakepit::learn::Algorithm;
+use snakepit::run::{Config, Ending, Overrides, Run, Steps};
+
+use crate::support::{Sandbox, TINY_RUN, has_adapter, rng, wait_until};
+
+const ALGORITHMS: [&str; 2] =
+    ["--algorithm ga --population 100", "--algorithm classic --population 16"];
+
+/// Stops after every few stints, so that stops fall in every stage, and changes hardware each time.
+fn assert_many_sittings_equal_one(
+    algorithm: Algorithm,
+    population: usize,
+    steps: u64,
+    backends: &[BackendKind],
+) {
+    let sandbox = Sandbox::new();
+    let (population, steps) = (Some(population), Some(Steps(steps)));
+    let config = Config {
+        algorithm,
+        population,
+        steps,
+        backend: BackendKind::Cpu,
+        ..Config::from_toml(TINY_RUN).unwrap()
+    };
+    Run::create(&sandbox.path("whole"), config.clone())
+        .unwrap()
+        .train(|_| ControlFlow::Continue(()))
+        .unwrap();
+
+    drop(Run::create(&sandbox.path("pieces"), config).unwrap());
+    for sitting in 0.. {
+        let overrides = Overrides {
+            backend: Some(backends[sitting % backends.len()]),
+            threads: Some(1 + sitting % 3),
+            ..Overrides::default()
+        };
+        // Other tests start processes, which hold this one's lock from their fork until their exec.
+        let mut run = None;
+        wait_until("the run is free", || {
+            run = Run::resume(&sandbox.path("pieces"), &overrides).ok();
+            run.is_some()
+        });
+        let mut stints = 0..1 + sitting % 4;
+        if run
+            .unwrap()
+            .train(|_| stints.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
+            .unwrap()
+            == Ending::Finished
+        {
+            assert!(sitting > 5);
+            break;
+        }
+    }
+    assert_eq!(sandbox.fingerprint("pieces"), sandbox.fingerprint("whole"));
+}
+
+#[test]
+fn short_sittings_add_up_on_any_backend() {
+    let backends =
+        [BackendKind::Cpu, if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu }];
+    assert_many_sittings_equal_one(Algorithm::Ga, 70, 60_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Classic, 16, 200_000, &backends);
+}
+
+#[test]
+fn short_sittings_add_up_with_more_snakes_than_play_at_once() {
+    assert_many_sittings_equal_one(Algorithm::Ga, 4099, 1_500_000, &[BackendKind::Cpu]);
+    assert_many_sittings_equal_one(Algorithm::Classic, 1100, 1, &[BackendKind::Cpu]);
+}
+
+#[test]
+fn a_larger_budget_carries_a_finished_run_on() {
+    for algorithm in ALGORITHMS {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&format!("train --config tiny.toml {algorithm} --steps 600k --out whole"));
+        sandbox.ok(&format!("train --config tiny.toml {algorithm} --steps 200k --out halves"));
+        assert_ne!(sandbox.fingerprint("halves"), sandbox.fingerprint("whole"));
+        for steps in ["600k", "600k", "100k"] {
+            sandbox.ok(&format!("train --resume halves --steps {steps}"));
+            assert_eq!(sandbox.fingerprint("halves"), sandbox.fingerprint("whole"));
+        }
+    }
+}
+
+#[test]
+fn a_run_survives_being_killed_at_any_moment() {
+    for algorithm in ALGORITHMS {
+        let (sandbox, rng) = (Sandbox::new(), &mut rng(5));
+        let start = format!("train --config tiny.toml {algorithm} --steps 3M --backend cpu");
+        sandbox.ok(&format!("{start} --out whole"));
+
+        let first = sandbox.spawn(&format!("{start} --out killed"));
+        wait_until("the run exists", || sandbox.path("killed/checkpoint.bin").exists());
+        drop(first);
+        // A sitting this short is mostly loading and saving, so many kills land in a write.
+        for _ in 0..40 {
+            let _killed = sandbox.spawn("train --resume killed --time 5ms");
+            std::thread::sleep(Duration::from_micros(rng.random_range(0..40_000)));
+        }
+        sandbox.ok("train --resume killed --steps 3M");
+        assert_eq!(sandbox.fingerprint("killed"), sandbox.fingerprint("whole"));
+        assert_eq!(
+            sandbox.files("killed").len(),
+            sandbox.files("whole").len(),
+            "a draft was left behind"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_and_the_config_repeats_the_run() {
+    for algorithm in ALGORITHMS {
+        let sandbox = Sandbox::new();
+        let running = sandbox.spawn(&format!(
+            "train --config tiny.toml {algorithm} --steps 1T --out stopped --json"
+        ));
+        wait_until("a checkpoint is saved in passing", || {
+            sandbox.path("stopped/champion.dna").exists()
+        });
+        assert!(
+            std::process::Command::new("kill")
+                .args(["-INT", &running.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let printed = running.wait();
+        assert_eq!(
+            (printed.code, printed.json()["ending"].as_str()),
+            (Some(130), Some("interrupted"))
+        );
+
+        sandbox.ok("train --config stopped/config.toml --out repeat");
+        assert_eq!(sandbox.fingerprint("repeat"), sandbox.fingerprint("stopped"));
+    }
+}
+
+#[test]
+fn the_config_repeats_a_run_that_the_clock_stopped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("seedless.toml", TINY_RUN.replace("seed = 7", "time = \"50ms\""));
+    let mut printed = sandbox.ok("train --config seedless.toml --population 50 --out timed --json");
+    while printed.json()["generations"].as_u64() < Some(3) {
+        printed = sandbox.ok("train --resume timed --json");
+    }
+    assert_eq!(printed.json()["ending"], "out_of_time");
+    sandbox.ok("train --config timed/config.toml --out repeat");
+    assert_eq!(sandbox.fingerprint("repeat"), sandbox.fingerprint("timed"));
+}
+
+#[test]
+fn a_run_stopped_in_its_first_generation_has_no_champion_and_says_so() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox
+            .ok("train --population 1000000 --time 1ms --out early")
+            .stdout
+            .contains("no champion")
+    );
+    assert!(!sandbox.path("early/champion.dna").exists());
+    sandbox.refuses("eval early", &["no champion"]);
+}

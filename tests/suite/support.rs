@@ -1,0 +1,214 @@
+//! What the tests share.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
+use snakepit::backend::{Backend, BackendKind, BackendOptions, adapters};
+use tempfile::TempDir;
+
+/// A config for runs that take moments, even on a software adapter, yet go through every stage.
+pub const TINY_RUN: &str = "
+seed = 7
+[rules]
+width = 500
+height = 400
+hunger = 0.1
+max_ticks = 300
+[champion]
+candidates = 3
+heat_episodes = 2
+final_episodes = 4
+";
+
+/// Whether shader tests can run. In CI they must.
+pub fn has_adapter() -> bool {
+    if adapters().is_empty() {
+        assert!(std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
+        // Written directly, since the harness hides what a passing test prints.
+        _ = writeln!(
+            std::io::stderr(),
+            "no GPU adapter: skipping the shaders in {}",
+            std::thread::current().name().unwrap_or("a test")
+        );
+    }
+    !adapters().is_empty()
+}
+
+pub fn original(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/original").join(name)
+}
+
+pub fn original_genome(name: &str) -> Genome {
+    Genome::from_bytes(&fs::read(original(name)).unwrap()).unwrap()
+}
+
+pub fn open(rules: &Rules, options: &BackendOptions) -> Backend {
+    Backend::open(Physics::new(rules).unwrap(), options, 0).unwrap()
+}
+
+pub fn cpu(rules: &Rules) -> Backend {
+    open(rules, &BackendOptions::of(BackendKind::Cpu))
+}
+
+pub fn rng(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+/// A genome whose weights are uniform in `-spread - 1..=spread`.
+pub fn random_genome(rng: &mut impl RngExt, spread: i8) -> Genome {
+    Genome(std::array::from_fn(|_| rng.random_range(!spread..=spread) as u8))
+}
+
+/// An arena of snakes that face anywhere, with any weights, and with bodies that wander at random.
+pub fn random_arena(physics: &Physics, seed: u64, snakes: usize) -> Arena {
+    let rng = &mut rng(seed);
+    let spread = [8, 30, 127][rng.random_range(0..3)];
+    let brains: Vec<_> =
+        (0..snakes).map(|_| Arc::new(Brain::new(random_genome(rng, spread)))).collect();
+    let mut arena = Arena::new(physics, seed, brains);
+    for snake in &mut arena.snakes {
+        snake.heading = Heading::from_radians(rng.random_range(0.0..7.0));
+        let (mut at, mut angle) = (snake.segments[0].pixels(), snake.heading.radians());
+        let (longest, curl) =
+            (rng.random_range(1..=physics.rules().max_length), rng.random_range(-0.3..0.3));
+        for _ in 1..rng.random_range(1..=longest) {
+            at = [at[0] - 40.0 * angle.cos(), at[1] - 40.0 * angle.sin()];
+            angle += curl + rng.random_range(-0.5..0.5);
+            snake.segments.push(Point::from_pixels(at));
+        }
+    }
+    arena
+}
+
+/// An empty folder in which to run the binary, with [`TINY_RUN`] as `tiny.toml`.
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let sandbox = Self(tempfile::Builder::new().prefix("snake pit é").tempdir().unwrap());
+        sandbox.write("tiny.toml", TINY_RUN);
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// The binary, with arguments that are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_snakepit"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn spawn(&self, arguments: &str) -> Running {
+        Running(Some(self.command(arguments).spawn().unwrap()))
+    }
+
+    /// Runs a command that must succeed.
+    pub fn ok(&self, arguments: &str) -> Printed {
+        let printed = Printed::from(self.command(arguments).output().unwrap());
+        assert_eq!(printed.code, Some(0), "snakepit {arguments}\n{}", printed.stderr);
+        printed
+    }
+
+    /// Runs a command that must fail cleanly, with a message that has each of these in it.
+    pub fn refuses(&self, arguments: &str, mentions: &[&str]) {
+        Printed::from(self.command(arguments).output().unwrap()).assert_refusal(mentions);
+    }
+
+    /// Each file in a folder, by name.
+    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+    }
+
+    /// All of a run that must repeat exactly: its champion, and its metrics less the seconds.
+    pub fn fingerprint(&self, folder: &str) -> (Genome, Vec<Vec<String>>) {
+        let metrics = String::from_utf8(self.read(&format!("{folder}/metrics.csv"))).unwrap();
+        let mut rows: Vec<Vec<_>> =
+            metrics.lines().map(|line| line.split(',').map(String::from).collect()).collect();
+        let seconds = rows[0].iter().position(|column| column == "seconds").unwrap();
+        rows.iter_mut().for_each(|row| _ = row.remove(seconds));
+        (Genome::from_bytes(&self.read(&format!("{folder}/champion.dna"))).unwrap(), rows)
+    }
+}
+
+/// Waits for something that another process is about to do.
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// A process, which is killed with no warning when this is dropped.
+pub struct Running(Option<Child>);
+
+impl Running {
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
+    pub fn wait(mut self) -> Printed {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+    }
+}
+
+pub struct Printed {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Printed {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    pub fn assert_refusal(&self, mentions: &[&str]) {
+        let Self { code, stdout, stderr } = self;
+        assert!(
+            matches!(code, Some(1 | 2)) && stdout.is_empty() && !stderr.contains("panicked"),
+            "{code:?}\n{stderr}"
+        );
+        for mention in mentions {
+            assert!(stderr.contains(mention), "no `{mention}` in:\n{stderr}");
+        }
+    }
+}
+
+impl From<Output> for Printed {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+}
