@@ -33,6 +33,9 @@ pub enum Error {
         /// What was expected, and what was found.
         problem: String,
     },
+    /// No window could be opened.
+    #[error("{0}")]
+    Display(String),
     /// No usable GPU was found, or the one in use failed.
     #[error("{0}")]
     Gpu(String),

@@ -26,9 +26,12 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `viewer` | The window, behind the default cargo feature of that name |
+//! | [`render`] | Drawing an arena, into a window or a picture |
 //! | [`run`] | Training runs, their folders, and evaluation |
 //! | [`learn`] | The algorithms that breed |
 //! | [`backend`] | Advancing arenas and playing episodes, on the CPU or a GPU |
+//! | [`gpu`] | Finding GPUs |
 //! | [`arena`] | The world and its rules |
 
 #![warn(missing_docs)]
@@ -36,7 +39,11 @@
 pub mod arena;
 pub mod backend;
 mod error;
+pub mod gpu;
 pub mod learn;
+pub mod render;
 pub mod run;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use error::{Error, Result};

@@ -62,6 +62,13 @@ impl Vision {
         (level > 0).then(|| (Kind::ALL[usize::from(self.kinds[sector])], level))
     }
 
+    /// The bearings from the heading that a sector covers, in radians.
+    pub fn bearings(sector: usize) -> std::ops::Range<f64> {
+        let wedge = (sector ^ (SECTORS / 2)) as f64 - (SECTORS / 2) as f64;
+        let width = std::f64::consts::TAU / WEDGES as f64;
+        wedge * width..(wedge + 1.0) * width
+    }
+
     /// Makes a sector see something.
     pub fn set_sector(&mut self, sector: usize, kind: Kind, level: u8) {
         (self.kinds[sector], self.levels[sector]) = (kind as u8, level);

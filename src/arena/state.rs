@@ -1,5 +1,6 @@
 //! An arena as plain data, and the rare events that change it: births, meals and deaths.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,8 @@ use super::units::{Heading, Health, PIXEL, Point, RADIUS, REACH, WALL_MARGIN};
 use crate::error::{Error, Result};
 
 const SCORE_PER_NIBBLE: f64 = 33.0;
+/// A snake that has been replaced fades for this long.
+const FADE_TICKS: u64 = 300;
 
 /// Why a life ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +119,8 @@ pub struct Arena {
     /// Ticks played. Time stands still while no snake lives.
     pub tick: u64,
     dice: Dice,
+    /// Snakes that were replaced, oldest first, each with the tick in which it was.
+    replaced: VecDeque<(u64, Snake)>,
 }
 
 impl Arena {
@@ -126,16 +131,31 @@ impl Arena {
             (0..physics.rules().nibbles).map(|_| Nibble::random(physics, &mut dice)).collect();
         let snakes =
             brains.into_iter().map(|brain| Snake::born(physics, &mut dice, brain)).collect();
-        Self { snakes, nibbles, tick: 0, dice }
+        Self { snakes, nibbles, tick: 0, dice, replaced: VecDeque::new() }
     }
 
-    /// Puts a newborn snake in a slot, and returns the one that was there.
+    /// Puts a newborn snake in a slot, and leaves the one that was there to fade.
     ///
     /// # Panics
     /// If there is no such slot.
-    pub fn replace(&mut self, physics: &Physics, slot: usize, brain: Arc<Brain>) -> Snake {
+    pub fn replace(&mut self, physics: &Physics, slot: usize, brain: Arc<Brain>) {
         let newborn = Snake::born(physics, &mut self.dice, brain);
-        std::mem::replace(&mut self.snakes[slot], newborn)
+        while self.replaced.pop_front_if(|(tick, _)| *tick + FADE_TICKS <= self.tick).is_some() {}
+        self.replaced.push_back((self.tick, std::mem::replace(&mut self.snakes[slot], newborn)));
+    }
+
+    /// The snakes replaced in the last 300 ticks, oldest first, each with how far it has faded, in `0..1`.
+    pub fn fading(&self) -> impl Iterator<Item = (&Snake, f32)> {
+        let replaced = self.replaced.iter();
+        let faded = replaced.map(|(tick, snake)| {
+            (snake, self.tick.saturating_sub(*tick) as f32 / FADE_TICKS as f32)
+        });
+        faded.filter(|&(_, faded)| faded < 1.0)
+    }
+
+    /// The snakes replaced after a tick, which must be less than 300 ago for the list to be whole.
+    pub fn replaced_since(&self, tick: u64) -> impl Iterator<Item = &Snake> {
+        self.replaced.iter().filter(move |(replaced, _)| *replaced > tick).map(|(_, snake)| snake)
     }
 
     /// Whether any snake lives.

@@ -32,6 +32,18 @@ impl Stepper {
         &self.physics
     }
 
+    /// Plays a whole tick. The snake in slot 0 takes `steering`, if there is any, and not its own turn.
+    pub fn tick(&mut self, pen: &mut impl Pen, steering: Option<Turn>) -> Result<()> {
+        self.load(pen.arena())?;
+        self.batch.drift(&self.physics);
+        self.batch.decide(&self.physics);
+        if let (Some(turn), Some(block)) = (steering, self.batch.blocks_mut().first_mut()) {
+            block.turn[0] = turn.0;
+        }
+        self.finish_tick(pen);
+        Ok(())
+    }
+
     /// Moves the nibbles.
     pub fn drift(&mut self, arena: &mut Arena) -> Result<()> {
         self.load(arena)?;
@@ -74,10 +86,14 @@ impl Stepper {
         for turn in self.batch.blocks_mut().iter_mut().flat_map(|block| block.turn.iter_mut()) {
             *turn = turns.next().unwrap_or_default().0;
         }
+        self.finish_tick(pen);
+        Ok(())
+    }
+
+    fn finish_tick(&mut self, pen: &mut impl Pen) {
         let pens = &mut [pen];
         self.batch.act(&self.physics, pens);
         self.batch.store(pens);
-        Ok(())
     }
 
     fn load(&mut self, arena: &Arena) -> Result<()> {

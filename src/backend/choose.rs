@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::gpu::{self, Adapter, Gpu};
+use super::gpu::Gpu;
 use super::options::{BackendKind, BackendOptions};
 use super::{Backend, cpu, sample};
 use crate::error::{Error, Result};
+use crate::gpu::{self, Adapter};
 
 /// Below this, a round trip to a GPU takes longer than the CPU takes to think for every snake.
 const FEWEST_FOR_GPU: usize = 2048;
@@ -95,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_race_keeps_the_side_that_it_reports_as_faster() {
-        let Some(adapter) = gpu::adapter_for_tests() else { return };
+        let Some(adapter) = gpu::testing::adapter() else { return };
         let physics = Physics::new(&Rules::default()).unwrap();
         let mut backend = Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), 0).unwrap();
         let report = race(&mut backend, adapter, 200).unwrap();

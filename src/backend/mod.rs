@@ -18,7 +18,6 @@ use fearless_simd::Level;
 use rayon::ThreadPool;
 
 pub use episodes::{Entrant, Episodes};
-pub use gpu::{Adapter, adapters, find_adapter};
 pub use options::{BackendKind, BackendOptions};
 pub use outcome::{DeathShares, Outcome, Summary, Tally};
 pub use simd::SimdLevel;

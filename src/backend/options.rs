@@ -30,7 +30,7 @@ pub struct BackendOptions {
     pub backend: BackendKind,
     /// CPU threads. The default is one for each core.
     pub threads: Option<usize>,
-    /// An index into [`adapters`](super::adapters), or part of a name. It makes `auto` mean `gpu`.
+    /// An index into [`adapters`](crate::gpu::adapters), or part of a name. It makes `auto` mean `gpu`.
     pub adapter: Option<String>,
     /// The instruction set. The default is the best that the CPU has.
     pub simd: Option<SimdLevel>,

@@ -108,6 +108,13 @@ pub struct DeathShares {
     pub timeout: f64,
 }
 
+/// In the order of [`Death`]'s variants.
+impl From<DeathShares> for [f64; 4] {
+    fn from(DeathShares { wall, itself, starved, timeout }: DeathShares) -> Self {
+        [wall, itself, starved, timeout]
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

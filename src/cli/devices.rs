@@ -1,6 +1,7 @@
 //! `snakepit devices`
 
-use snakepit::backend::{SimdLevel, adapters};
+use snakepit::backend::SimdLevel;
+use snakepit::gpu::{adapters, find_adapter};
 
 use super::output;
 
@@ -14,7 +15,7 @@ pub fn run() -> anyhow::Result<()> {
     for (index, adapter) in adapters().iter().enumerate() {
         output::result(format_args!("gpu {index}  {adapter}"))?;
     }
-    match snakepit::backend::find_adapter(None) {
+    match find_adapter(None) {
         Ok(best) if best.is_software() => {
             output::note("`auto` never uses a software adapter; `--backend gpu` does.")
         }

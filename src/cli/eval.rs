@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use snakepit::arena::{Physics, Rules};
-use snakepit::backend::{Backend, DeathShares, Summary};
+use snakepit::backend::{Backend, Summary};
 use snakepit::run::{Config, Model, evaluate};
 
 use super::hardware::{self, HardwareArgs};
@@ -58,9 +58,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 fn describe(summary: &Summary) -> String {
     let Summary { episodes, mean, sem, max, mean_ticks, deaths } = *summary;
-    let DeathShares { wall, itself, starved, timeout } = deaths;
-    let [wall, itself, starved, timeout] =
-        [wall, itself, starved, timeout].map(|share| 100.0 * share);
+    let [wall, itself, starved, timeout] = <[f64; 4]>::from(deaths).map(|share| 100.0 * share);
     format!(
         "episodes  {episodes}\n\
          nibbles   mean {mean:.2} ± {sem:.2} (standard error), best {max}\n\

@@ -4,9 +4,14 @@ mod devices;
 mod eval;
 mod hardware;
 pub mod output;
+#[cfg(feature = "viewer")]
+mod play;
 mod progress;
+mod render;
 mod run_args;
 mod train;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -24,6 +29,11 @@ pub struct Cli {
 enum Command {
     Train(train::Args),
     Eval(eval::Args),
+    #[cfg(feature = "viewer")]
+    View(view::Args),
+    #[cfg(feature = "viewer")]
+    Play(play::Args),
+    Render(render::Args),
     /// List the CPU and the GPU adapters that snakepit can use
     Devices,
 }
@@ -33,6 +43,11 @@ impl Cli {
         match self.command {
             Command::Train(args) => return train::run(&args),
             Command::Eval(args) => eval::run(&args)?,
+            #[cfg(feature = "viewer")]
+            Command::View(args) => view::run(&args)?,
+            #[cfg(feature = "viewer")]
+            Command::Play(args) => play::run(&args)?,
+            Command::Render(args) => render::run(&args)?,
             Command::Devices => devices::run()?,
         }
         Ok(ExitCode::SUCCESS)

@@ -42,18 +42,21 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             ControlFlow::Continue(())
         }
     });
-    let ending = ending.with_context(|| {
-        format!(
-            "training stopped; `snakepit train --resume {}` goes on from its last save",
-            quoted(run.folder())
-        )
-    })?;
-    if args.json {
-        output::json(&to_json(&run, ending))?;
-    } else {
-        output::result(describe(&run, ending))?;
-    }
+    let ending = ending.with_context(|| how_to_resume(&run))?;
+    report(&run, ending, args.json)?;
     Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED.into() } else { ExitCode::SUCCESS })
+}
+
+/// What to say before an error that stopped a run.
+pub fn how_to_resume(run: &Run) -> String {
+    format!(
+        "training stopped; `snakepit train --resume {}` goes on from its last save",
+        quoted(run.folder())
+    )
+}
+
+pub fn report(run: &Run, ending: Ending, json: bool) -> anyhow::Result<()> {
+    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)) }
 }
 
 fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
@@ -94,6 +97,9 @@ fn describe(run: &Run, ending: Ending) -> String {
             path.display()
         ));
         lines.push(format!("\nMeasure it:  snakepit eval {folder}"));
+        if cfg!(feature = "viewer") {
+            lines.push(format!("Watch it:    snakepit view {folder}"));
+        }
     } else {
         lines.push("There is no champion yet, since the first generation has not ended.\n".into());
     }

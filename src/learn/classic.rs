@@ -2,7 +2,6 @@
 //! of two others in its arena.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rand::Rng as _;
@@ -15,8 +14,6 @@ use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake};
 use crate::backend::{Backend, Outcome, Tally};
 use crate::error::{Result, check_range};
 
-/// A dead snake can still be a parent for this long.
-const FADE_TICKS: u64 = 300;
 /// An arena forgets its best fitness this often.
 const RECORD_TICKS: u64 = 126;
 /// Budgets, metrics and champion tests fall on multiples of this.
@@ -49,6 +46,18 @@ fn fitness(snake: &Snake) -> f64 {
     snake.score() + snake.health.points().max(0.0) / 4.0
 }
 
+/// One of `classic`'s arenas, as it is now.
+pub struct LiveArena<'a> {
+    /// The snakes that are playing and breeding.
+    pub arena: &'a Arena,
+    /// Its births, over its number of snakes.
+    pub generation: u64,
+    /// Its highest recent fitness.
+    pub best_fitness: f64,
+    /// The chance that a bit of its next child flips.
+    pub mutation_rate: f64,
+}
+
 /// A snake worth testing, and what it ate.
 type Nominee = (u32, Arc<Brain>);
 
@@ -58,8 +67,6 @@ struct Colony {
     arena: Arena,
     seed: u64,
     births: u64,
-    /// The recent dead, oldest first, each with the tick of its death.
-    fading: VecDeque<(u64, Snake)>,
     /// The highest fitness since the last multiple of [`RECORD_TICKS`].
     record: f64,
     /// The lives that ended in this round, and the best of them.
@@ -76,26 +83,15 @@ impl Colony {
             Arc::new(Brain::new(genome))
         });
         let arena = Arena::new(physics, seed, founders);
-        Self {
-            arena,
-            seed,
-            births: 0,
-            fading: VecDeque::new(),
-            record: 0.0,
-            lives: Tally::default(),
-            finest: None,
-        }
+        Self { arena, seed, births: 0, record: 0.0, lives: Tally::default(), finest: None }
     }
 
     fn possible_parents(&self) -> impl Iterator<Item = &Snake> {
-        self.arena.snakes.iter().chain(self.fading.iter().map(|(_, snake)| snake))
+        self.arena.snakes.iter().chain(self.arena.fading().map(|(snake, _)| snake))
     }
 
     /// Fitness only rises at a meal, so this need not be called in every tick.
     fn update_record(&mut self) {
-        while self.fading.pop_front_if(|(died, _)| *died + FADE_TICKS <= self.arena.tick).is_some()
-        {
-        }
         self.record = self.possible_parents().map(fitness).fold(self.record, f64::max);
     }
 
@@ -128,13 +124,12 @@ impl Pen for Colony {
         self.update_record();
         for slot in 0..self.arena.snakes.len() {
             let Some(outcome) = Outcome::of(&self.arena.snakes[slot]) else { continue };
-            let child = Arc::new(Brain::new(self.breed()));
-            let dead = self.arena.replace(physics, slot, child);
             self.lives.add(outcome);
             if self.finest.as_ref().is_none_or(|(most, _)| outcome.eaten >= *most) {
-                self.finest = Some((outcome.eaten, Arc::clone(&dead.brain)));
+                self.finest = Some((outcome.eaten, Arc::clone(&self.arena.snakes[slot].brain)));
             }
-            self.fading.push_back((self.arena.tick, dead));
+            let child = Arc::new(Brain::new(self.breed()));
+            self.arena.replace(physics, slot, child);
         }
     }
 }
@@ -164,7 +159,11 @@ impl Classic {
     }
 
     /// Advances as many colonies as the backend holds, toward the next reset of their records.
-    pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
+    pub fn play_stint(
+        &mut self,
+        backend: &mut Backend,
+        max_ticks: u32,
+    ) -> Result<(u64, Option<Report>)> {
         let goal = (self.tick() / RECORD_TICKS + 1) * RECORD_TICKS;
         let arrived = self.colonies.partition_point(|colony| colony.arena.tick == goal);
         let behind = &mut self.colonies[arrived..];
@@ -179,8 +178,10 @@ impl Classic {
                 colony.update_record();
             }
         }
-        let steps =
-            backend.advance(window, backend.stint(count * snakes).min((goal - tick) as u32))?;
+        let steps = backend.advance(
+            window,
+            backend.stint(count * snakes).min(max_ticks).min((goal - tick) as u32),
+        )?;
         let round_is_over = self.tick() == goal && goal.is_multiple_of(ROUND_TICKS);
         Ok((steps, round_is_over.then(|| self.end_round())))
     }
@@ -190,6 +191,21 @@ impl Classic {
         let living = self.colonies.iter().flat_map(|colony| &colony.arena.snakes);
         let finest = self.nominees.drain(..).map(|(_, brain)| brain);
         finest.chain(living.map(|snake| Arc::clone(&snake.brain))).take(count).collect()
+    }
+
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+        let snakes = &self.colonies[0].arena.snakes;
+        Arc::clone(&snakes[index % snakes.len()].brain)
+    }
+
+    pub fn live_arena(&self) -> LiveArena<'_> {
+        let colony = &self.colonies[0];
+        LiveArena {
+            arena: &colony.arena,
+            generation: colony.births / colony.arena.snakes.len() as u64,
+            best_fitness: colony.record,
+            mutation_rate: colony.flip_chance(),
+        }
     }
 
     /// The tick that every colony has reached.

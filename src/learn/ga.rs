@@ -126,6 +126,10 @@ impl Ga {
         nominees.take(count).map(|genome| Arc::new(Brain::new(genome))).collect()
     }
 
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+        Arc::new(Brain::new(self.brood.children()(index % self.brood.population)))
+    }
+
     fn next_generation(&mut self, backend: &Backend) -> Report {
         let brood = &mut self.brood;
         let played = std::mem::replace(&mut self.episodes, Episodes::new(brood.population));

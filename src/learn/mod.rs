@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use classic::ClassicSettings;
+pub use classic::{ClassicSettings, LiveArena};
 pub use ga::GaSettings;
 
 use crate::arena::Brain;
@@ -66,10 +66,32 @@ pub(crate) enum Learner {
 
 impl Learner {
     /// Plays for a fraction of a second. Returns the steps taken, and a report if a round ended.
-    pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
+    ///
+    /// A live arena advances by no more than `max_ticks`.
+    pub fn play_stint(
+        &mut self,
+        backend: &mut Backend,
+        max_ticks: u32,
+    ) -> Result<(u64, Option<Report>)> {
         match self {
             Self::Ga(ga) => ga.play_stint(backend),
-            Self::Classic(classic) => classic.play_stint(backend),
+            Self::Classic(classic) => classic.play_stint(backend, max_ticks),
+        }
+    }
+
+    /// A member of the current population. Any index will do.
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+        match self {
+            Self::Ga(ga) => ga.specimen(index),
+            Self::Classic(classic) => classic.specimen(index),
+        }
+    }
+
+    /// The first arena, if the algorithm keeps any.
+    pub fn live_arena(&self) -> Option<LiveArena<'_>> {
+        match self {
+            Self::Ga(_) => None,
+            Self::Classic(classic) => Some(classic.live_arena()),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use crate::arena::Genome;
 use crate::error::{Error, Result};
 
 /// Reads a file that should hold `what`, and refuses one past `limit` without reading the rest.
@@ -20,6 +21,19 @@ pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
         ));
     }
     Ok(bytes)
+}
+
+pub fn read_genome(path: &Path) -> Result<Genome> {
+    let bytes = read_small(path, "a genome", Genome::LEN as u64)?;
+    Genome::from_bytes(&bytes).map_err(|problem| Error::content(path, problem))
+}
+
+/// Saves a genome in a folder, and returns its path. The name comes from the bytes, so saving one
+/// snake twice makes one file.
+pub fn save_genome(folder: &Path, genome: &Genome) -> Result<PathBuf> {
+    let path = folder.join(format!("snake-{:08x}.dna", crc32fast::hash(&genome.0)));
+    replace(&path, &genome.0)?;
+    Ok(path)
 }
 
 /// Leaves either the old file or the whole of the new one, whenever the process or the power dies.

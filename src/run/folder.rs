@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const CONFIG: &str = "config.toml";
 pub const CHAMPION: &str = "champion.dna";
-const METRICS: &str = "metrics.csv";
+pub const METRICS: &str = "metrics.csv";
 const LOCK: &str = ".lock";
 
 const CONFIG_PREAMBLE: &str = "\

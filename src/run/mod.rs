@@ -9,12 +9,15 @@ mod folder;
 mod memory;
 mod metrics;
 mod model;
+mod saved;
 mod session;
 mod trainer;
 
 pub use budget::{Steps, TimeLimit};
 pub use champion::{Champion, ChampionSettings};
 pub use config::{Config, Overrides};
+pub use files::save_genome;
 pub use metrics::Metrics;
 pub use model::{Model, evaluate};
+pub use saved::SavedRun;
 pub use session::{Ending, Run};

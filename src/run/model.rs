@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::config::Config;
-use super::files;
-use super::folder::{CHAMPION, CHECKPOINT, CONFIG};
+use super::files::read_genome;
+use super::saved::SavedRun;
 use crate::arena::{Brain, Genome, Rules};
 use crate::backend::{Backend, Entrant, Episodes, Summary, Tally};
 use crate::error::{Error, Result, check_range};
@@ -25,23 +24,18 @@ pub struct Model {
 impl Model {
     /// Loads a `.dna` file, or the champion of a run folder.
     pub fn load(path: &Path) -> Result<Self> {
-        let file = if path.is_dir() { path.join(CHAMPION) } else { path.into() };
-        let is_of_a_run = file.ends_with(CHAMPION) && file.with_file_name(CHECKPOINT).exists();
-        if path.is_dir() && !file.exists() {
-            let problem = match is_of_a_run {
-                true => "this run has no champion, since its first generation has not ended".into(),
-                false => format!("expected a run folder with a {CHAMPION}, found none"),
-            };
-            return Err(Error::content(path, problem));
-        }
-        let bytes = files::read_small(&file, "a genome", Genome::LEN as u64)?;
-        let genome =
-            Genome::from_bytes(&bytes).map_err(|problem| Error::content(&file, problem))?;
-        let config = file.with_file_name(CONFIG);
-        let has_rules = is_of_a_run || path.is_dir() && config.exists();
+        let Some(run) = SavedRun::named_by(path)? else {
+            return Ok(Self { genome: read_genome(path)?, rules: Rules::default() });
+        };
+        let none_yet = || {
+            Error::content(
+                path,
+                "this run has no champion, since its first generation has not ended",
+            )
+        };
         Ok(Self {
-            genome,
-            rules: if has_rules { Config::load(&config)?.rules } else { Rules::default() },
+            genome: run.champion()?.ok_or_else(none_yet)?,
+            rules: run.config().rules.clone(),
         })
     }
 }

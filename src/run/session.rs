@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::champion::Champion;
@@ -10,9 +11,10 @@ use super::folder::{CHAMPION, Folder};
 use super::memory;
 use super::metrics::Metrics;
 use super::trainer::Trainer;
-use crate::arena::Physics;
+use crate::arena::{Brain, Physics};
 use crate::backend::Backend;
 use crate::error::{Error, Result};
+use crate::learn::LiveArena;
 
 /// A run is saved this often, unless that would take more than one part in [`SAVE_RATIO`] of its time.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -38,6 +40,8 @@ pub struct Run {
     trainer: Trainer,
     backend: Backend,
     folder: Folder,
+    /// When the time limit began.
+    sitting: Instant,
     next_save: Instant,
     /// A failed stint leaves the trainer part-way, and it must then never be saved.
     broken: bool,
@@ -82,8 +86,15 @@ impl Run {
     }
 
     fn saved(config: Config, trainer: Trainer, backend: Backend, folder: Folder) -> Result<Self> {
-        let mut run =
-            Self { config, trainer, backend, folder, next_save: Instant::now(), broken: false };
+        let mut run = Self {
+            config,
+            trainer,
+            backend,
+            folder,
+            sitting: Instant::now(),
+            next_save: Instant::now(),
+            broken: false,
+        };
         run.save()?;
         Ok(run)
     }
@@ -93,33 +104,37 @@ impl Run {
     /// `watch` is called several times a second or more. After an error, the folder holds the last
     /// save, whole.
     pub fn train(&mut self, mut watch: impl FnMut(&Self) -> ControlFlow<()>) -> Result<Ending> {
-        let started = Instant::now();
+        self.sitting = Instant::now();
         let ending = loop {
-            if self.is_finished() {
-                break Ending::Finished;
-            }
-            if self.config.time.is_some_and(|limit| started.elapsed() >= limit.0) {
-                break Ending::OutOfTime;
+            if let Some(ending) = self.ending() {
+                break ending;
             }
             if watch(self).is_break() {
                 break Ending::Interrupted;
             }
-            self.play_stint()?;
+            self.play_stint(u32::MAX)?;
         };
         self.save()?;
         Ok(ending)
     }
 
-    /// Saves if it is time to, and trains for a fraction of a second.
-    fn play_stint(&mut self) -> Result<()> {
+    /// Saves if it is time to, and trains for a fraction of a second, in which the
+    /// [live arena](Self::live_arena) plays no more than `max_ticks`.
+    ///
+    /// It is for callers that set the pace, and that watch [`Self::ending`] and [save](Self::save)
+    /// at the end themselves. The pace changes nothing that is bred.
+    pub fn play_stint(&mut self, max_ticks: u32) -> Result<()> {
         self.check_unbroken()?;
         if Instant::now() >= self.next_save {
             self.save()?;
         }
-        self.trainer.play_stint(&self.config, &mut self.backend).inspect_err(|_| self.broken = true)
+        self.trainer
+            .play_stint(&self.config, &mut self.backend, max_ticks)
+            .inspect_err(|_| self.broken = true)
     }
 
-    fn save(&mut self) -> Result<()> {
+    /// Writes its folder now.
+    pub fn save(&mut self) -> Result<()> {
         self.check_unbroken()?;
         let started = Instant::now();
         self.folder.save(&self.config, &self.trainer)?;
@@ -137,9 +152,25 @@ impl Run {
         }
     }
 
-    /// Whether its budget of steps is spent.
-    pub fn is_finished(&self) -> bool {
-        self.config.steps.is_some_and(|budget| self.trainer.settled_steps() >= budget.0)
+    /// The limit that it has reached, if any.
+    pub fn ending(&self) -> Option<Ending> {
+        if self.config.steps.is_some_and(|budget| self.trainer.settled_steps() >= budget.0) {
+            return Some(Ending::Finished);
+        }
+        self.config
+            .time
+            .is_some_and(|limit| self.sitting.elapsed() >= limit.0)
+            .then_some(Ending::OutOfTime)
+    }
+
+    /// A member of the current population, to look at. Any index will do.
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+        self.trainer.learner.specimen(index)
+    }
+
+    /// The first arena of a `classic` run.
+    pub fn live_arena(&self) -> Option<LiveArena<'_>> {
+        self.trainer.learner.live_arena()
     }
 
     /// Its settings, with the defaults filled in.

@@ -51,7 +51,12 @@ impl Trainer {
     }
 
     /// Trains for a fraction of a second.
-    pub fn play_stint(&mut self, config: &Config, backend: &mut Backend) -> Result<()> {
+    pub fn play_stint(
+        &mut self,
+        config: &Config,
+        backend: &mut Backend,
+        max_ticks: u32,
+    ) -> Result<()> {
         let started = Instant::now();
         let finished = match &mut self.contest {
             Some((_, contest)) => {
@@ -61,7 +66,7 @@ impl Trainer {
                 self.contest.take_if(|_| decided).map(|(report, _)| report)
             }
             None => {
-                let (steps, report) = self.learner.play_stint(backend)?;
+                let (steps, report) = self.learner.play_stint(backend, max_ticks)?;
                 self.steps += steps;
                 report.and_then(|report| self.hold_for_contest(config, report))
             }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use snakepit::backend::{Adapter, adapters};
+use snakepit::gpu::{Adapter, adapters};
 
 use crate::support::{Printed, Sandbox, TINY_RUN, has_adapter, original};
 
@@ -20,8 +20,11 @@ fn train_says_what_it_made_and_its_advice_works() {
         );
         let advice: Vec<_> =
             printed.stdout.lines().filter_map(|line| line.split_once(" snakepit ")).collect();
-        assert_eq!(advice.len(), 2);
-        advice.into_iter().for_each(|(_, command)| _ = sandbox.ok(command));
+        assert_eq!(advice.len(), 2 + usize::from(cfg!(feature = "viewer")));
+        advice
+            .into_iter()
+            .filter(|(_, command)| !command.starts_with("view"))
+            .for_each(|(_, command)| _ = sandbox.ok(command));
     }
 }
 

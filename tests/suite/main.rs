@@ -2,11 +2,16 @@
 
 mod bad_input;
 mod command_line;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod desktop;
 mod faithful;
 mod learning;
 mod parity;
+mod pictures;
 #[path = "../plain/mod.rs"]
 mod plain;
 mod resume;
 mod rules;
 mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

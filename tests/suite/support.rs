@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
-use snakepit::backend::{Backend, BackendKind, BackendOptions, adapters};
+use snakepit::backend::{Backend, BackendKind, BackendOptions};
+use snakepit::gpu::adapters;
 use tempfile::TempDir;
 
 /// A config for runs that take moments, even on a software adapter, yet go through every stage.
@@ -28,18 +29,23 @@ heat_episodes = 2
 final_episodes = 4
 ";
 
-/// Whether shader tests can run. In CI they must.
-pub fn has_adapter() -> bool {
-    if adapters().is_empty() {
-        assert!(std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
+/// Passes on whether something that a test needs is here, and says so if it is not. In CI it must be.
+pub fn available(what: &str, is_here: bool) -> bool {
+    if !is_here {
+        assert!(std::env::var_os("CI").is_none(), "CI needs {what}");
+        let thread = std::thread::current();
         // Written directly, since the harness hides what a passing test prints.
         _ = writeln!(
             std::io::stderr(),
-            "no GPU adapter: skipping the shaders in {}",
-            std::thread::current().name().unwrap_or("a test")
+            "skipped for want of {what}: some or all of {}",
+            thread.name().unwrap_or("a test")
         );
     }
-    !adapters().is_empty()
+    is_here
+}
+
+pub fn has_adapter() -> bool {
+    available("a GPU adapter", !adapters().is_empty())
 }
 
 pub fn original(name: &str) -> PathBuf {
@@ -119,7 +125,7 @@ impl Sandbox {
     }
 
     pub fn spawn(&self, arguments: &str) -> Running {
-        Running(Some(self.command(arguments).spawn().unwrap()))
+        self.command(arguments).spawn().unwrap().into()
     }
 
     /// Runs a command that must succeed.
@@ -155,7 +161,7 @@ impl Sandbox {
 pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(2));
     }
 }
@@ -170,6 +176,12 @@ impl Running {
 
     pub fn wait(mut self) -> Printed {
         self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl From<Child> for Running {
+    fn from(child: Child) -> Self {
+        Self(Some(child))
     }
 }
 

@@ -1,17 +1,14 @@
 //! One slice's memory on the device, and the commands that use it.
 
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use wgpu::BufferUsages;
 
-use wgpu::{BufferAsyncError, BufferUsages};
-
-use super::device::Device;
 use super::frame::{Answers, Frame, Header};
+use super::kernel::Kernel;
 use crate::arena::Physics;
 use crate::arena::brain::Weights;
 use crate::arena::lanes::{LANES, Row};
 use crate::error::Result;
-
-type Mapped = Result<(), BufferAsyncError>;
+use crate::gpu::{Device, Pending, Readback};
 
 /// The bytes that one block can need in each of the two large buffers: weights and objects.
 pub fn bytes_per_block(physics: &Physics) -> [usize; 2] {
@@ -32,116 +29,79 @@ pub struct Buffers {
     headers: wgpu::Buffer,
     objects: wgpu::Buffer,
     answers: wgpu::Buffer,
-    readback: wgpu::Buffer,
+    readback: Readback,
     bindings: wgpu::BindGroup,
-    /// Any thread's wait may be the one that maps the readback, so word of it comes by channel.
-    mapped: (SyncSender<Mapped>, Receiver<Mapped>),
 }
 
 impl Buffers {
-    pub fn new(device: &Device, physics: &Physics, blocks: usize) -> Result<Self> {
+    pub fn new(kernel: &Kernel, physics: &Physics, blocks: usize) -> Result<Self> {
+        let gpu = &kernel.gpu;
         let input = BufferUsages::STORAGE | BufferUsages::COPY_DST;
         let [brain_bytes, object_bytes] = bytes_per_block(physics);
         let answer_bytes = blocks * size_of::<Answers>();
-        let brains = device.buffer("brains", blocks * brain_bytes, input);
-        let headers = device.buffer("headers", blocks * size_of::<Header>(), input);
-        let objects = device.buffer("objects", blocks * object_bytes, input);
+        let brains = gpu.buffer("brains", blocks * brain_bytes, input);
+        let headers = gpu.buffer("headers", blocks * size_of::<Header>(), input);
+        let objects = gpu.buffer("objects", blocks * object_bytes, input);
         let answers =
-            device.buffer("answers", answer_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let readback = device.buffer(
-            "readback",
-            answer_bytes,
-            BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-        );
+            gpu.buffer("answers", answer_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let readback = Readback::new(gpu, answer_bytes);
         let entries: Vec<_> = (0..)
-            .zip([&device.tables, &brains, &headers, &objects, &answers])
+            .zip([&kernel.tables, &brains, &headers, &objects, &answers])
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
                 binding,
                 resource: buffer.as_entire_binding(),
             })
             .collect();
-        let bindings = device.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let bindings = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("slice"),
-            layout: &device.pipeline.get_bind_group_layout(0),
+            layout: &kernel.pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        device.check()?;
-        Ok(Self {
-            blocks,
-            brains,
-            headers,
-            objects,
-            answers,
-            readback,
-            bindings,
-            mapped: sync_channel(1),
-        })
+        gpu.check()?;
+        Ok(Self { blocks, brains, headers, objects, answers, readback, bindings })
     }
 
     /// Starts the GPU on a frame, after seating the newborns.
-    pub fn submit(
-        &self,
-        device: &Device,
-        newborns: &Newborns,
-        frame: &Frame,
-    ) -> wgpu::SubmissionIndex {
-        let mut encoder = device.device.create_command_encoder(&Default::default());
+    pub fn submit(&self, kernel: &Kernel, newborns: &Newborns, frame: &Frame) -> Pending {
+        let gpu = &kernel.gpu;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if !newborns.seats.is_empty() {
-            self.seat(device, &mut encoder, newborns);
+            self.seat(gpu, &mut encoder, newborns);
         }
-        device.queue.write_buffer(&self.headers, 0, bytemuck::cast_slice(&frame.headers));
-        device.queue.write_buffer(&self.objects, 0, bytemuck::cast_slice(&frame.objects));
+        gpu.queue.write_buffer(&self.headers, 0, bytemuck::cast_slice(&frame.headers));
+        gpu.queue.write_buffer(&self.objects, 0, bytemuck::cast_slice(&frame.objects));
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&device.pipeline);
+        pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.dispatch_workgroups(frame.headers.len() as u32, 1, 1);
         drop(pass);
-        encoder.copy_buffer_to_buffer(&self.answers, 0, &self.readback, 0, answer_bytes(frame));
-        let mapped = self.mapped.0.clone();
-        encoder.map_buffer_on_submit(
-            &self.readback,
-            wgpu::MapMode::Read,
-            ..answer_bytes(frame),
-            move |result| {
-                _ = mapped.try_send(result);
-            },
+        encoder.copy_buffer_to_buffer(
+            &self.answers,
+            0,
+            &self.readback.buffer,
+            0,
+            answer_bytes(frame),
         );
-        device.queue.submit([encoder.finish()])
+        self.readback.submit(gpu, encoder, answer_bytes(frame))
     }
 
     /// Waits for a submitted frame, and lends its answers to `read`.
     pub fn receive(
         &self,
-        device: &Device,
-        submission: wgpu::SubmissionIndex,
-        frame: &Frame,
+        kernel: &Kernel,
+        pending: Pending,
         read: impl FnOnce(&[Answers]) -> Result<()>,
     ) -> Result<()> {
-        let mapped = loop {
-            device.wait(submission.clone())?;
-            if let Ok(mapped) = self.mapped.1.try_recv() {
-                break mapped;
-            }
-            std::thread::yield_now();
-        };
-        mapped.map_err(|cause| device.failure(cause))?;
-        let view = self
-            .readback
-            .get_mapped_range(..answer_bytes(frame))
-            .map_err(|cause| device.failure(cause))?;
-        let result = read(bytemuck::cast_slice(&view));
-        drop(view);
-        self.readback.unmap();
-        result
+        self.readback.read(&kernel.gpu, pending, |bytes| read(bytemuck::cast_slice(bytes)))?
     }
 
     /// Uploads all the weights at once and scatters them, since each upload has a cost of its own.
-    fn seat(&self, device: &Device, encoder: &mut wgpu::CommandEncoder, newborns: &Newborns) {
+    fn seat(&self, gpu: &Device, encoder: &mut wgpu::CommandEncoder, newborns: &Newborns) {
         const SIZE: u64 = size_of::<Weights>() as u64;
         let bytes: &[u8] = bytemuck::cast_slice(&newborns.weights);
         let nursery =
-            device.buffer("nursery", bytes.len(), BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
-        device.queue.write_buffer(&nursery, 0, bytes);
+            gpu.buffer("nursery", bytes.len(), BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
+        gpu.queue.write_buffer(&nursery, 0, bytes);
         let mut from = 0;
         for run in newborns.seats.chunk_by(|&seat, &next| seat + 1 == next) {
             let size = run.len() as u64 * SIZE;

@@ -3,24 +3,20 @@
 //! The arenas are cut into slices. Each thread drives a pair of them, and moves one's snakes while
 //! the GPU thinks for the other's.
 
-mod adapter;
 mod buffers;
-mod device;
 mod frame;
+mod kernel;
 mod shader;
 mod slice;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-#[cfg(test)]
-pub use adapter::adapter_for_tests;
-pub use adapter::{Adapter, adapters, find_adapter};
-
 use crate::arena::lanes::LANES;
 use crate::arena::{Pen, Physics};
 use crate::error::{Error, Result};
-use device::Device;
+use crate::gpu::Adapter;
+use kernel::Kernel;
 use slice::Slice;
 
 /// The most device memory that all the slices take. Arenas that do not fit wait their turn.
@@ -32,7 +28,7 @@ const MAX_SLICE_BLOCKS: usize = 2048;
 
 pub struct Gpu {
     slices: Vec<Slice>,
-    device: Device,
+    kernel: Kernel,
     level: Level,
     threads: usize,
     max_slice_snakes: usize,
@@ -45,8 +41,8 @@ impl Gpu {
         level: Level,
         threads: usize,
     ) -> Result<Self> {
-        let device = Device::open(adapter, physics)?;
-        let limits = device.device.limits();
+        let kernel = Kernel::open(adapter, physics)?;
+        let limits = kernel.gpu.device.limits();
         let [brains, objects] = buffers::bytes_per_block(physics);
         let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         let affordable = MEMORY_BUDGET / (brains + objects);
@@ -55,11 +51,11 @@ impl Gpu {
             .min((binding / brains.max(objects) as u64) as usize)
             .min(limits.max_compute_workgroups_per_dimension as usize)
             .min(MAX_SLICE_BLOCKS);
-        Ok(Self { slices: Vec::new(), device, level, threads, max_slice_snakes: blocks * LANES })
+        Ok(Self { slices: Vec::new(), kernel, level, threads, max_slice_snakes: blocks * LANES })
     }
 
     pub fn adapter_name(&self) -> &str {
-        &self.device.name
+        &self.kernel.gpu.name
     }
 
     /// The snakes whose weights can all stay on the device.
@@ -87,14 +83,14 @@ impl Gpu {
         let pens_per_slice = pens.len().div_ceil(slices).min(self.max_slice_snakes / per_pen);
         self.reserve(physics, slices, (pens_per_slice * per_pen).div_ceil(LANES))?;
 
-        let device = &self.device;
+        let kernel = &self.kernel;
         let mut steps = 0;
         for wave in pens.chunks_mut(slices * pens_per_slice) {
             let pairs = self.slices.par_chunks_mut(2).zip(wave.par_chunks_mut(2 * pens_per_slice));
             let played = pairs.map(|(pair, pens)| {
                 let stints = pair.iter_mut().zip(pens.chunks_mut(pens_per_slice));
                 play(
-                    device,
+                    kernel,
                     physics,
                     stints.map(|(slice, pens)| slice.begin(physics, pens)).collect(),
                     ticks,
@@ -109,23 +105,23 @@ impl Gpu {
     fn reserve(&mut self, physics: &Physics, slices: usize, blocks: usize) -> Result<()> {
         self.slices.retain(|slice| slice.blocks() >= blocks);
         while self.slices.len() < slices {
-            self.slices.push(Slice::new(&self.device, physics, self.level, blocks)?);
+            self.slices.push(Slice::new(&self.kernel, physics, self.level, blocks)?);
         }
         Ok(())
     }
 }
 
 fn play<P: Pen>(
-    device: &Device,
+    kernel: &Kernel,
     physics: &Physics,
     mut stints: Vec<slice::Stint<P>>,
     ticks: u32,
 ) -> Result<u64> {
     for tick in 0..=ticks {
         for stint in &mut stints {
-            stint.receive(device, physics)?;
+            stint.receive(kernel, physics)?;
             if tick < ticks {
-                stint.send(device, physics);
+                stint.send(kernel, physics);
             }
         }
     }
@@ -137,6 +133,7 @@ mod tests {
     use super::*;
     use crate::arena::Rules;
     use crate::backend::{Backend, BackendKind, BackendOptions, sample};
+    use crate::gpu::testing;
 
     fn open(kind: BackendKind) -> Backend {
         Backend::open(Physics::new(&Rules::default()).unwrap(), &BackendOptions::of(kind), 0)
@@ -145,7 +142,7 @@ mod tests {
 
     #[test]
     fn arenas_past_the_adapters_limits_are_played_in_waves() {
-        let Some(_) = adapter_for_tests() else { return };
+        let Some(_) = testing::adapter() else { return };
         let (mut cpu, mut gpu) = (open(BackendKind::Cpu), open(BackendKind::Gpu));
         gpu.gpu.as_mut().unwrap().max_slice_snakes = 2 * LANES;
         let mut expected = sample::arenas(cpu.physics(), 333);
@@ -158,9 +155,9 @@ mod tests {
 
     #[test]
     fn a_lost_device_is_an_error() {
-        let Some(_) = adapter_for_tests() else { return };
+        let Some(_) = testing::adapter() else { return };
         let mut backend = open(BackendKind::Gpu);
-        backend.gpu.as_ref().unwrap().device.device.destroy();
+        backend.gpu.as_ref().unwrap().kernel.gpu.device.destroy();
         let error = backend.advance(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
         assert!(matches!(error, Error::Gpu(_)), "{error}");
     }

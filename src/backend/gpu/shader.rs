@@ -70,49 +70,18 @@ fn declare(wgsl_type: &str, constants: &[(&str, impl std::fmt::Display)]) -> Str
 
 #[cfg(test)]
 mod tests {
-    use std::mem::offset_of;
-
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-
     use super::super::frame::Header;
     use super::*;
     use crate::arena::Rules;
     use crate::arena::brain::Weights;
     use crate::arena::tables::Tables;
-
-    fn module() -> naga::Module {
-        let source = source(&Physics::new(&Rules::default()).unwrap());
-        naga::front::wgsl::parse_str(&source)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)))
-    }
+    use crate::gpu::testing::{assert_layout, validated};
 
     #[test]
-    fn the_shader_is_valid_core_wgsl() {
-        Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module()).unwrap();
-    }
-
-    #[test]
-    fn structs_are_laid_out_as_in_rust() {
-        let module = module();
-        let layout_of = |name: &str| {
-            let (_, found) =
-                module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).unwrap();
-            let naga::TypeInner::Struct { members, span } = &found.inner else {
-                panic!("{name} is no struct")
-            };
-            let offsets = members
-                .iter()
-                .map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
-            (offsets.collect::<Vec<_>>(), *span as usize)
-        };
-        macro_rules! check {
-            ($name:ident: $($field:ident),+) => {
-                let in_rust = (vec![$((stringify!($field), offset_of!($name, $field))),+], size_of::<$name>());
-                assert_eq!(layout_of(stringify!($name)), in_rust);
-            };
-        }
-        check!(Tables: facing, secants, piece_start, piece_rise);
-        check!(Weights: first, second, first_bias, second_bias, output, output_bias, padding);
-        check!(Header: first_row, rows, receipt, x, y, seat_and_direction);
+    fn the_shader_is_valid_and_its_structs_are_laid_out_as_in_rust() {
+        let module = validated(&source(&Physics::new(&Rules::default()).unwrap()));
+        assert_layout!(module, Tables: facing, secants, piece_start, piece_rise);
+        assert_layout!(module, Weights: first, second, first_bias, second_bias, output, output_bias, padding);
+        assert_layout!(module, Header: first_row, rows, receipt, x, y, seat_and_direction);
     }
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::buffers::{Buffers, Newborns};
-use super::device::Device;
 use super::frame::Frame;
+use super::kernel::Kernel;
 use crate::arena::batch::Batch;
 use crate::arena::lanes::{LANES, each_lane};
 use crate::arena::{Brain, Pen, Physics};
 use crate::backend::longest_first;
 use crate::error::Result;
+use crate::gpu::Pending;
 
 /// What a slice keeps from stint to stint.
 ///
@@ -29,11 +30,11 @@ pub struct Slice {
 }
 
 impl Slice {
-    pub fn new(device: &Device, physics: &Physics, level: Level, blocks: usize) -> Result<Self> {
+    pub fn new(kernel: &Kernel, physics: &Physics, level: Level, blocks: usize) -> Result<Self> {
         Ok(Self {
             batch: Batch::new(level),
             frame: Frame::default(),
-            buffers: Buffers::new(device, physics, blocks)?,
+            buffers: Buffers::new(kernel, physics, blocks)?,
             seats: vec![[0; LANES]; blocks],
             seated: vec![None; blocks * LANES],
             newborns: Newborns::default(),
@@ -86,26 +87,26 @@ impl Slice {
 pub struct Stint<'a, P> {
     slice: &'a mut Slice,
     pens: Vec<&'a mut P>,
-    in_flight: Option<wgpu::SubmissionIndex>,
+    in_flight: Option<Pending>,
 }
 
 impl<P: Pen> Stint<'_, P> {
     /// Starts a tick, and leaves the GPU to think.
-    pub fn send(&mut self, device: &Device, physics: &Physics) {
+    pub fn send(&mut self, kernel: &Kernel, physics: &Physics) {
         let slice = &mut *self.slice;
         if slice.batch.is_alive() {
             slice.batch.drift(physics);
             slice.gather_newborns();
             slice.frame.pack(&slice.batch, physics, &slice.seats);
-            self.in_flight = Some(slice.buffers.submit(device, &slice.newborns, &slice.frame));
+            self.in_flight = Some(slice.buffers.submit(kernel, &slice.newborns, &slice.frame));
         }
     }
 
     /// Waits for the turns, and finishes the tick.
-    pub fn receive(&mut self, device: &Device, physics: &Physics) -> Result<()> {
+    pub fn receive(&mut self, kernel: &Kernel, physics: &Physics) -> Result<()> {
         let Slice { batch, frame, buffers, .. } = &mut *self.slice;
-        if let Some(submission) = self.in_flight.take() {
-            buffers.receive(device, submission, frame, |answers| frame.unpack(answers, batch))?;
+        if let Some(pending) = self.in_flight.take() {
+            buffers.receive(kernel, pending, |answers| frame.unpack(answers, batch))?;
             batch.act(physics, &mut self.pens);
         }
         Ok(())

@@ -1,15 +1,10 @@
-//! An open adapter with the shader compiled on it, whose failures come back as errors.
+//! An open adapter, whose failures come back as errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
-
 use super::adapter::Adapter;
-use super::shader;
-use crate::arena::Physics;
-use crate::arena::tables::TABLES;
 use crate::error::{Error, Result};
 
 /// A dispatch takes milliseconds, so one that takes this long has hung.
@@ -19,14 +14,12 @@ pub struct Device {
     pub name: String,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub pipeline: wgpu::ComputePipeline,
-    pub tables: wgpu::Buffer,
     /// The first thing that went wrong. wgpu reports it through callbacks, or else it would panic.
     fault: Arc<OnceLock<String>>,
 }
 
 impl Device {
-    pub fn open(adapter: &Adapter, physics: &Physics) -> Result<Self> {
+    pub fn open(adapter: &Adapter) -> Result<Self> {
         let name = adapter.name().to_owned();
         let request = wgpu::DeviceDescriptor {
             required_limits: adapter.handle.limits(),
@@ -42,26 +35,7 @@ impl Device {
             _ = on_loss.set(format!("the device was lost ({reason:?}) {detail}"));
         });
 
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("decide"),
-            source: wgpu::ShaderSource::Wgsl(shader::source(physics).into()),
-        });
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("decide"),
-            layout: None,
-            module: &module,
-            entry_point: Some("decide"),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        let tables = device.create_buffer_init(&BufferInitDescriptor {
-            label: Some("tables"),
-            contents: bytemuck::bytes_of(&*TABLES),
-            usage: wgpu::BufferUsages::STORAGE,
-        });
-        let opened = Self { name, device, queue, pipeline, tables, fault };
-        opened.check()?;
-        Ok(opened)
+        Ok(Self { name, device, queue, fault })
     }
 
     pub fn buffer(&self, label: &str, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -8,7 +8,7 @@ use wgpu::DeviceType;
 use crate::error::{Error, Result};
 
 /// One instance serves the whole process: making them on parallel threads can crash a driver.
-static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+pub static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let quiet = wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -27,7 +27,7 @@ static ADAPTERS: LazyLock<Vec<Adapter>> = LazyLock::new(|| {
 /// A GPU, or a program that stands in for one, as reached through one graphics API.
 #[derive(Debug)]
 pub struct Adapter {
-    pub(super) handle: wgpu::Adapter,
+    pub(crate) handle: wgpu::Adapter,
     info: wgpu::AdapterInfo,
 }
 
@@ -93,11 +93,4 @@ pub fn find_adapter(wanted: Option<&str>) -> Result<&'static Adapter> {
             .collect();
         Error::Gpu(format!("no adapter matches `{wanted}`; this machine has {}", listed.join(", ")))
     })
-}
-
-/// An adapter, or `None` to skip the test. In CI, having none is a failure.
-#[cfg(test)]
-pub fn adapter_for_tests() -> Option<&'static Adapter> {
-    assert!(!adapters().is_empty() || std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
-    adapters().first()
 }

@@ -1,0 +1,40 @@
+//! A device with the shader compiled on it.
+
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+use super::shader;
+use crate::arena::Physics;
+use crate::arena::tables::TABLES;
+use crate::error::Result;
+use crate::gpu::{Adapter, Device};
+
+pub struct Kernel {
+    pub gpu: Device,
+    pub pipeline: wgpu::ComputePipeline,
+    pub tables: wgpu::Buffer,
+}
+
+impl Kernel {
+    pub fn open(adapter: &Adapter, physics: &Physics) -> Result<Self> {
+        let gpu = Device::open(adapter)?;
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("decide"),
+            source: wgpu::ShaderSource::Wgsl(shader::source(physics).into()),
+        });
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("decide"),
+            layout: None,
+            module: &module,
+            entry_point: Some("decide"),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let tables = gpu.device.create_buffer_init(&BufferInitDescriptor {
+            label: Some("tables"),
+            contents: bytemuck::bytes_of(&*TABLES),
+            usage: wgpu::BufferUsages::STORAGE,
+        });
+        gpu.check()?;
+        Ok(Self { gpu, pipeline, tables })
+    }
+}

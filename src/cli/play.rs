@@ -1,0 +1,28 @@
+//! `snakepit play`
+
+use std::path::PathBuf;
+
+use snakepit::run::{Config, Model};
+use snakepit::viewer::Programme;
+
+/// Steer a snake with the left and right arrow keys
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  snakepit play\n  snakepit play runs/1")]
+pub struct Args {
+    /// A `.dna` file or a run, whose champion competes for the nibbles
+    #[arg(value_name = "MODEL|RUN")]
+    rival: Option<PathBuf>,
+    /// Take the rules from this TOML file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let rival = args.rival.as_deref().map(Model::load).transpose()?;
+    let rules = match &args.config {
+        Some(path) => Config::load(path)?.rules,
+        None => rival.as_ref().map(|rival| rival.rules.clone()).unwrap_or_default(),
+    };
+    Ok(super::view::connect()?
+        .show(Programme::Play(rules, rival.map(|rival| rival.genome.into())))?)
+}

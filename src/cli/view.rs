@@ -1,0 +1,45 @@
+//! `snakepit view`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use snakepit::run::Ending;
+use snakepit::viewer::{Programme, Viewer};
+
+use super::run_args::RunArgs;
+use super::{output, train};
+
+/// Watch snakes evolve, or watch a champion, in a window
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  snakepit view\n  snakepit view --algorithm classic\n  snakepit view runs/1"
+)]
+pub struct Args {
+    /// A `.dna` file, or a run whose newest champion to follow. Without it, a run is trained
+    #[arg(value_name = "MODEL|RUN", conflicts_with_all = ["config", "out", "resume", "algorithm", "population", "steps", "time", "seed", "HardwareArgs"])]
+    model: Option<PathBuf>,
+    /// Print the run's result as JSON when the window closes
+    #[arg(long, conflicts_with = "model")]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    if let Some(path) = &args.model {
+        let programme = Programme::watch(path)?;
+        return Ok(connect()?.show(programme)?);
+    }
+    let viewer = connect()?;
+    let mut run = args.run.open()?;
+    output::note("Press H in the window for help. Closing it saves the run.");
+    viewer.show(Programme::Train(&mut run)).with_context(|| train::how_to_resume(&run))?;
+    train::report(&run, run.ending().unwrap_or(Ending::Interrupted), args.json)
+}
+
+/// A viewer that Ctrl-C closes.
+pub fn connect() -> anyhow::Result<Viewer> {
+    let viewer = Viewer::connect()?;
+    ctrlc::set_handler(viewer.closer()).context("cannot catch Ctrl-C")?;
+    Ok(viewer)
+}

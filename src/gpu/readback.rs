@@ -1,0 +1,61 @@
+//! Getting results back from a device.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use wgpu::BufferUsages;
+
+use super::device::Device;
+use crate::error::Result;
+
+type Mapped = Result<(), wgpu::BufferAsyncError>;
+
+/// A buffer that commands copy into, and that the CPU then reads.
+pub struct Readback {
+    pub buffer: wgpu::Buffer,
+    /// Any thread's wait may be the one that maps the buffer, so word of it comes by channel.
+    mapped: (SyncSender<Mapped>, Receiver<Mapped>),
+}
+
+/// A submission whose results have yet to be read.
+pub struct Pending {
+    submission: wgpu::SubmissionIndex,
+    bytes: u64,
+}
+
+impl Readback {
+    pub fn new(gpu: &Device, bytes: usize) -> Self {
+        let buffer = gpu.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        Self { buffer, mapped: sync_channel(1) }
+    }
+
+    /// Submits commands that fill the first `bytes` of the buffer.
+    pub fn submit(&self, gpu: &Device, encoder: wgpu::CommandEncoder, bytes: u64) -> Pending {
+        let mapped = self.mapped.0.clone();
+        encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, ..bytes, move |result| {
+            _ = mapped.try_send(result)
+        });
+        Pending { submission: gpu.queue.submit([encoder.finish()]), bytes }
+    }
+
+    /// Waits for the commands, and lends what they wrote to `read`.
+    pub fn read<T>(
+        &self,
+        gpu: &Device,
+        pending: Pending,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let mapped = loop {
+            gpu.wait(pending.submission.clone())?;
+            if let Ok(mapped) = self.mapped.1.try_recv() {
+                break mapped;
+            }
+            std::thread::yield_now();
+        };
+        mapped.map_err(|cause| gpu.failure(cause))?;
+        let result = read(
+            &self.buffer.get_mapped_range(..pending.bytes).map_err(|cause| gpu.failure(cause))?,
+        );
+        self.buffer.unmap();
+        Ok(result)
+    }
+}

@@ -1,0 +1,102 @@
+//! What the viewer's threads share. Each lock is held only to copy or swap a value.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::bulletin::Bulletin;
+use super::pace::Speed;
+use super::stage::Snapshot;
+use crate::arena::Turn;
+
+/// What the user has asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    pub paused: bool,
+    pub speed: Speed,
+    /// Single steps asked for, since the window opened.
+    pub single_steps: u32,
+    /// Whether the best snake is shown alone.
+    pub solo: bool,
+    pub steering: Turn,
+    pub closing: bool,
+}
+
+pub struct Link {
+    controls: Mutex<Controls>,
+    changed: Condvar,
+    bulletin: Mutex<Arc<Bulletin>>,
+    snapshot: Mutex<Option<Arc<Snapshot>>>,
+    wake_window: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Link {
+    pub fn new(wake_window: impl Fn() + Send + Sync + 'static) -> Self {
+        Self {
+            controls: Mutex::default(),
+            changed: Condvar::new(),
+            bulletin: Mutex::default(),
+            snapshot: Mutex::default(),
+            wake_window: Box::new(wake_window),
+        }
+    }
+
+    pub fn controls(&self) -> Controls {
+        *self.controls.lock()
+    }
+
+    pub fn control(&self, change: impl FnOnce(&mut Controls)) {
+        change(&mut self.controls.lock());
+        self.changed.notify_all();
+    }
+
+    /// Sleeps while `asleep` holds and the window is open, for no longer than `timeout`.
+    pub fn sleep_while(&self, timeout: Duration, asleep: impl Fn(&Controls) -> bool) -> Controls {
+        let mut controls = self.controls.lock();
+        self.changed.wait_while_for(
+            &mut controls,
+            |controls| asleep(controls) && !controls.closing,
+            timeout,
+        );
+        *controls
+    }
+
+    pub fn wait_for_close(&self) {
+        self.sleep_while(Duration::MAX, |_| true);
+    }
+
+    pub fn close(&self) {
+        self.control(|controls| controls.closing = true);
+        (self.wake_window)();
+    }
+
+    /// Runs one thread's work. However that ends, even by a panic, the others then save and stop.
+    pub fn close_after<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Closer<'a>(&'a Link);
+        impl Drop for Closer<'_> {
+            fn drop(&mut self) {
+                self.0.close();
+            }
+        }
+        let _closer = Closer(self);
+        work()
+    }
+
+    pub fn bulletin(&self) -> Arc<Bulletin> {
+        Arc::clone(&self.bulletin.lock())
+    }
+
+    pub fn post(&self, bulletin: Bulletin) {
+        *self.bulletin.lock() = Arc::new(bulletin);
+    }
+
+    pub fn snapshot(&self) -> Option<Arc<Snapshot>> {
+        self.snapshot.lock().clone()
+    }
+
+    pub fn publish(&self, snapshot: Snapshot) {
+        *self.snapshot.lock() = Some(Arc::new(snapshot));
+        (self.wake_window)();
+    }
+}
