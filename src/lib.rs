@@ -27,6 +27,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `viewer` | The window, behind the default cargo feature of that name |
+//! | [`bench`](mod@bench) | Timing the CPU against GPUs |
 //! | [`render`] | Drawing an arena, into a window or a picture |
 //! | [`run`] | Training runs, their folders, and evaluation |
 //! | [`learn`] | The algorithms that breed |
@@ -38,9 +39,11 @@
 
 pub mod arena;
 pub mod backend;
+pub mod bench;
 mod error;
 pub mod gpu;
 pub mod learn;
+mod memory;
 pub mod render;
 pub mod run;
 #[cfg(feature = "viewer")]

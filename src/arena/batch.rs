@@ -58,8 +58,6 @@ pub struct Batch {
     /// One for each pen.
     berths: Vec<Berth>,
     ticks: u64,
-    /// Steps taken since the batch was loaded.
-    pub steps: u64,
     retinas: Retinas,
     activations: Activations,
     trail: Vec<Row>,
@@ -73,7 +71,6 @@ impl Batch {
             used: 0,
             berths: Vec::new(),
             ticks: 0,
-            steps: 0,
             retinas: Retinas::default(),
             activations: Activations::default(),
             trail: Vec::new(),
@@ -88,13 +85,14 @@ impl Batch {
         &mut self.blocks[..self.used]
     }
 
-    pub fn is_alive(&self) -> bool {
-        self.blocks().iter().any(|block| block.living != 0)
+    /// How many snakes are alive.
+    pub fn living(&self) -> u64 {
+        self.blocks().iter().map(|block| u64::from(block.living.count_ones())).sum()
     }
 
     /// Starts a stint. Until [`Self::store`], every call takes these same pens.
     pub fn load(&mut self, physics: &Physics, pens: &[impl Deref<Target: Pen>]) {
-        (self.ticks, self.steps) = (0, 0);
+        self.ticks = 0;
         self.berths.clear();
         let mut lanes = 0;
         for pen in pens.iter() {
@@ -152,7 +150,6 @@ impl Batch {
     fn advance_blocks(&mut self, physics: &Physics) {
         self.ticks += 1;
         for block in &mut self.blocks[..self.used] {
-            self.steps += u64::from(block.living.count_ones());
             dispatch!(self.level, simd => motion::advance(simd, block, physics, &mut self.trail));
         }
     }

@@ -18,6 +18,7 @@ mod state;
 mod stepper;
 pub(crate) mod tables;
 pub(crate) mod think;
+mod troupe;
 pub mod units;
 
 pub use batch::Pen;
@@ -29,4 +30,5 @@ pub use sense::{Kind, Vision};
 pub use state::{Arena, Death, Nibble, Snake};
 pub use stepper::Stepper;
 pub use think::Thought;
+pub use troupe::Troupe;
 pub use units::{Heading, Health, Point, Turn};

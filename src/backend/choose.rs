@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::gpu::Gpu;
 use super::options::{BackendKind, BackendOptions};
-use super::{Backend, cpu, sample};
+use super::{Backend, Work, cpu, sample};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Adapter};
 
@@ -74,12 +74,19 @@ fn race(backend: &mut Backend, adapter: &Adapter, snakes: usize) -> Result<Strin
 /// Opens an adapter, and holds it to the CPU on a small batch: drivers have bugs of their own.
 fn attach(backend: &mut Backend, adapter: &Adapter) -> Result<()> {
     const TICKS: u32 = 4;
-    let threads = backend.threads.current_num_threads();
+    let threads = backend.threads();
     backend.gpu = Some(Gpu::open(adapter, &backend.physics, backend.level, threads)?);
     let mut on_gpu = sample::arenas(&backend.physics, 100);
     let mut on_cpu = on_gpu.clone();
     backend.advance(&mut on_gpu, TICKS)?;
-    cpu::advance(&backend.threads, backend.level, &backend.physics, &mut on_cpu, TICKS);
+    cpu::advance(
+        &backend.threads,
+        backend.level,
+        &backend.physics,
+        &mut on_cpu,
+        TICKS,
+        Work::Ticks,
+    );
     if on_gpu != on_cpu {
         return Err(Error::Gpu(format!(
             "{} disagrees with the CPU on a test batch; update its driver, or use the `cpu` backend",

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use rayon::ThreadPool;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use super::longest_first;
+use super::{Work, longest_first};
 use crate::arena::batch::Batch;
 use crate::arena::lanes::LANES;
 use crate::arena::{Pen, Physics};
@@ -18,6 +18,7 @@ pub fn advance<P: Pen>(
     physics: &Physics,
     pens: &mut [P],
     ticks: u32,
+    work: Work,
 ) -> u64 {
     let mut living: Vec<&mut P> = pens.iter_mut().filter(|pen| pen.arena().is_alive()).collect();
     living.sort_by_cached_key(|pen| longest_first(*pen));
@@ -25,25 +26,39 @@ pub fn advance<P: Pen>(
     let blocks = living.chunks_mut(pens_per_block);
     if blocks.len() == 1 || threads.current_num_threads() == 1 {
         let mut batch = Batch::new(level);
-        return blocks.map(|pens| play(&mut batch, physics, pens, ticks)).sum();
+        return blocks.map(|pens| play(&mut batch, physics, pens, ticks, work)).sum();
     }
     // A bridge hands blocks out in order, so the threads finish together, on the shortest.
     let blocks = blocks.par_bridge();
     threads.install(|| {
-        blocks.map_init(|| Batch::new(level), |batch, pens| play(batch, physics, pens, ticks)).sum()
+        blocks
+            .map_init(|| Batch::new(level), |batch, pens| play(batch, physics, pens, ticks, work))
+            .sum()
     })
 }
 
-fn play(batch: &mut Batch, physics: &Physics, pens: &mut [&mut impl Pen], ticks: u32) -> u64 {
+fn play(
+    batch: &mut Batch,
+    physics: &Physics,
+    pens: &mut [&mut impl Pen],
+    ticks: u32,
+    work: Work,
+) -> u64 {
     batch.load(physics, pens);
+    let mut steps = 0;
     for _ in 0..ticks {
-        batch.drift(physics);
+        if work == Work::Ticks {
+            batch.drift(physics);
+        }
         batch.decide(physics);
-        batch.act(physics, pens);
-        if !batch.is_alive() {
+        steps += batch.living();
+        if work == Work::Ticks {
+            batch.act(physics, pens);
+        }
+        if batch.living() == 0 {
             break;
         }
     }
     batch.store(pens);
-    batch.steps
+    steps
 }

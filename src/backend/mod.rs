@@ -18,6 +18,7 @@ use fearless_simd::Level;
 use rayon::ThreadPool;
 
 pub use episodes::{Entrant, Episodes};
+pub use gpu::Split;
 pub use options::{BackendKind, BackendOptions};
 pub use outcome::{DeathShares, Outcome, Summary, Tally};
 pub use simd::SimdLevel;
@@ -30,6 +31,15 @@ use gpu::Gpu;
 const MAX_STINT_TICKS: u32 = 128;
 /// Stints this short keep progress moving and let a run stop promptly.
 const MAX_STINT_TIME: Duration = Duration::from_millis(150);
+
+/// What to do in each tick of a stint.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Work {
+    /// All of it.
+    Ticks,
+    /// Only sense and think, over and over on the same state, for a benchmark.
+    Inference,
+}
 
 /// Threads, and perhaps a GPU, that advance arenas under one set of rules.
 pub struct Backend {
@@ -76,6 +86,16 @@ impl Backend {
         if self.gpu.is_some() { BackendKind::Gpu } else { BackendKind::Cpu }
     }
 
+    /// The CPU threads that it uses.
+    pub fn threads(&self) -> usize {
+        self.threads.current_num_threads()
+    }
+
+    /// The CPU's instruction set.
+    pub fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
     /// Why `auto` chose as it did, or a warning about the adapter. Show it to the user.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
@@ -85,7 +105,7 @@ impl Backend {
     pub fn capacity(&self) -> usize {
         match &self.gpu {
             Some(gpu) => gpu.capacity(),
-            None => cpu::SNAKES_PER_THREAD * self.threads.current_num_threads(),
+            None => cpu::SNAKES_PER_THREAD * self.threads(),
         }
     }
 
@@ -100,11 +120,20 @@ impl Backend {
     /// Keep pens in their places between calls: a GPU then holds on to their snakes' weights.
     /// If a GPU fails, the arenas are left part-way and must be thrown away.
     pub fn advance<P: Pen>(&mut self, pens: &mut [P], ticks: u32) -> Result<u64> {
+        self.work(pens, ticks, Work::Ticks)
+    }
+
+    /// Plays ticks with nothing overlapped, and times their parts. The CPU has none, and plays none.
+    pub(crate) fn split<P: Pen>(&mut self, pens: &mut [P], ticks: u32) -> Result<Option<Split>> {
+        self.gpu.as_mut().map(|gpu| gpu.split(&self.physics, pens, ticks)).transpose()
+    }
+
+    pub(crate) fn work<P: Pen>(&mut self, pens: &mut [P], ticks: u32, work: Work) -> Result<u64> {
         let started = Instant::now();
         pens.iter().try_for_each(|pen| pen.arena().check(&self.physics))?;
         let steps = match &mut self.gpu {
-            Some(gpu) => self.threads.install(|| gpu.advance(&self.physics, pens, ticks))?,
-            None => cpu::advance(&self.threads, self.level, &self.physics, pens, ticks),
+            Some(gpu) => self.threads.install(|| gpu.advance(&self.physics, pens, ticks, work))?,
+            None => cpu::advance(&self.threads, self.level, &self.physics, pens, ticks, work),
         };
         if steps > 0 {
             self.time_per_step = started.elapsed().div_f64(steps as f64);
@@ -120,7 +149,7 @@ impl Backend {
 
 impl std::fmt::Display for Backend {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let threads = self.threads.current_num_threads();
+        let threads = self.threads();
         write!(f, "{} (", self.kind())?;
         if let Some(gpu) = &self.gpu {
             write!(f, "{}; ", gpu.adapter_name())?;

@@ -1,5 +1,6 @@
 //! The command line, with one file for each subcommand.
 
+mod bench;
 mod devices;
 mod eval;
 mod hardware;
@@ -34,6 +35,7 @@ enum Command {
     #[cfg(feature = "viewer")]
     Play(play::Args),
     Render(render::Args),
+    Bench(bench::Args),
     /// List the CPU and the GPU adapters that snakepit can use
     Devices,
 }
@@ -48,6 +50,7 @@ impl Cli {
             #[cfg(feature = "viewer")]
             Command::Play(args) => play::run(&args)?,
             Command::Render(args) => render::run(&args)?,
+            Command::Bench(args) => bench::run(&args)?,
             Command::Devices => devices::run()?,
         }
         Ok(ExitCode::SUCCESS)

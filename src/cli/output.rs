@@ -21,6 +21,13 @@ pub fn note(text: impl Display) {
     _ = writeln!(stderr(), "{text}");
 }
 
+/// Refuses a name for an output file that says it is another kind, and so may be one of the user's.
+pub fn require_extension(path: &Path, extension: &str) -> anyhow::Result<()> {
+    let matches = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+    anyhow::ensure!(matches, "{}: expected a name that ends in .{extension}", path.display());
+    Ok(())
+}
+
 /// A path as it must be typed into a shell.
 pub fn quoted(path: &Path) -> String {
     let path = path.to_string_lossy();

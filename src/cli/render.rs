@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use snakepit::arena::{Arena, Brain, Physics, Stepper};
 use snakepit::gpu::find_adapter;
 use snakepit::render::{Camera, Canvas, Scene};
@@ -37,10 +37,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let out = args.out.display();
-    ensure!(
-        args.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")),
-        "{out}: expected a name that ends in .png"
-    );
+    output::require_extension(&args.out, "png")?;
     let Model { genome, rules } = Model::load(&args.model)?;
     let [width, height] = [rules.width, rules.height]
         .map(|side| (side * args.size).div_ceil(rules.width.max(rules.height)));

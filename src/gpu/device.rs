@@ -23,6 +23,7 @@ impl Device {
         let name = adapter.name().to_owned();
         let request = wgpu::DeviceDescriptor {
             required_limits: adapter.handle.limits(),
+            required_features: adapter.handle.features() & wgpu::Features::TIMESTAMP_QUERY,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&request))

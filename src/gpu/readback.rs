@@ -1,7 +1,8 @@
 //! Getting results back from a device.
 
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
 use super::device::Device;
@@ -12,8 +13,8 @@ type Mapped = Result<(), wgpu::BufferAsyncError>;
 /// A buffer that commands copy into, and that the CPU then reads.
 pub struct Readback {
     pub buffer: wgpu::Buffer,
-    /// Any thread's wait may be the one that maps the buffer, so word of it comes by channel.
-    mapped: (SyncSender<Mapped>, Receiver<Mapped>),
+    /// Any thread's wait may be the one that maps the buffer, and leaves word of it here.
+    mapped: Arc<Mutex<Option<Mapped>>>,
 }
 
 /// A submission whose results have yet to be read.
@@ -25,14 +26,14 @@ pub struct Pending {
 impl Readback {
     pub fn new(gpu: &Device, bytes: usize) -> Self {
         let buffer = gpu.buffer("readback", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        Self { buffer, mapped: sync_channel(1) }
+        Self { buffer, mapped: Arc::default() }
     }
 
     /// Submits commands that fill the first `bytes` of the buffer.
     pub fn submit(&self, gpu: &Device, encoder: wgpu::CommandEncoder, bytes: u64) -> Pending {
-        let mapped = self.mapped.0.clone();
+        let mapped = Arc::clone(&self.mapped);
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, ..bytes, move |result| {
-            _ = mapped.try_send(result)
+            *mapped.lock() = Some(result)
         });
         Pending { submission: gpu.queue.submit([encoder.finish()]), bytes }
     }
@@ -46,7 +47,7 @@ impl Readback {
     ) -> Result<T> {
         let mapped = loop {
             gpu.wait(pending.submission.clone())?;
-            if let Ok(mapped) = self.mapped.1.try_recv() {
+            if let Some(mapped) = self.mapped.lock().take() {
                 break mapped;
             }
             std::thread::yield_now();

@@ -163,8 +163,8 @@ mod tests {
 
     #[test]
     fn the_title_goes_to_the_better_snake_and_stays_there() {
-        const NOVICE: Genome = Genome(*include_bytes!("../../tests/data/original/novice.dna"));
-        const STEADY: Genome = Genome(*include_bytes!("../../tests/data/original/steady.dna"));
+        const NOVICE: Genome = Genome(*include_bytes!("../../genomes/novice.dna"));
+        const STEADY: Genome = Genome(*include_bytes!("../../genomes/steady.dna"));
         let physics = Physics::new(&Rules::default()).unwrap();
         let mut backend = Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), 0).unwrap();
         let (settings, mut champion) = (ChampionSettings::default(), None);

@@ -6,7 +6,7 @@ mod checkpoint;
 mod config;
 mod files;
 mod folder;
-mod memory;
+mod footprint;
 mod metrics;
 mod model;
 mod saved;

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use super::champion::Champion;
 use super::config::{Config, Overrides};
 use super::folder::{CHAMPION, Folder};
-use super::memory;
+use super::footprint::footprint;
 use super::metrics::Metrics;
 use super::trainer::Trainer;
 use crate::arena::{Brain, Physics};
 use crate::backend::Backend;
 use crate::error::{Error, Result};
 use crate::learn::LiveArena;
+use crate::memory;
 
 /// A run is saved this often, unless that would take more than one part in [`SAVE_RATIO`] of its time.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -79,7 +80,7 @@ impl Run {
     fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
         let backend = open_backend(&config)?;
-        memory::check(&config, backend.capacity())?;
+        memory::require(config.population(), footprint(&config, backend.capacity()))?;
         let folder = claim()?;
         let trainer = Trainer::new(&config, &backend);
         Self::saved(config, trainer, backend, folder)

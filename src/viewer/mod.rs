@@ -10,7 +10,6 @@
 
 mod app;
 mod bulletin;
-mod exhibition;
 mod keys;
 mod link;
 mod pace;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::bulletin::Bulletin;
-use super::exhibition::Exhibition;
 use super::link::{Controls, Link};
 use super::pace::{Backlog, Meter, Speed};
 use super::series::LifeLog;
 use super::{Mode, Setting};
+use crate::arena::Troupe;
 use crate::arena::{Arena, Brain, Genome, Pen, Stepper};
 use crate::backend::Outcome;
 use crate::error::Result;
@@ -39,9 +39,9 @@ pub struct Stage<'a> {
     stepper: Stepper,
     /// A `classic` run, which is trained at the stage's pace until it ends.
     live: Option<&'a mut Run>,
-    main: Exhibition,
+    main: Troupe,
     /// While there is one, the rest stands still.
-    solo: Option<Exhibition>,
+    solo: Option<Troupe>,
     player: Option<Arc<Brain>>,
     lives: LifeLog,
     ticks: u64,
@@ -197,6 +197,6 @@ impl<'a> Stage<'a> {
 }
 
 /// Each showing is another, so its seed is random.
-fn exhibit(setting: &Setting, cast: Vec<Arc<Brain>>) -> Exhibition {
-    Exhibition::new(&setting.physics, RandomState::new().hash_one(0), cast)
+fn exhibit(setting: &Setting, cast: Vec<Arc<Brain>>) -> Troupe {
+    Troupe::new(&setting.physics, RandomState::new().hash_one(0), cast)
 }

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that they link once.
 
 mod bad_input;
+mod bench;
 mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;

@@ -49,7 +49,8 @@ pub fn has_adapter() -> bool {
 }
 
 pub fn original(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/original").join(name)
+    let folder = if name.ends_with(".dna") { "genomes" } else { "tests/data/original" };
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(name)
 }
 
 pub fn original_genome(name: &str) -> Genome {

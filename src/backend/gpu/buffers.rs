@@ -4,6 +4,7 @@ use wgpu::BufferUsages;
 
 use super::frame::{Answers, Frame, Header};
 use super::kernel::Kernel;
+use super::stopwatch::Stopwatch;
 use crate::arena::Physics;
 use crate::arena::brain::Weights;
 use crate::arena::lanes::{LANES, Row};
@@ -62,7 +63,13 @@ impl Buffers {
     }
 
     /// Starts the GPU on a frame, after seating the newborns.
-    pub fn submit(&self, kernel: &Kernel, newborns: &Newborns, frame: &Frame) -> Pending {
+    pub fn submit(
+        &self,
+        kernel: &Kernel,
+        newborns: &Newborns,
+        frame: &Frame,
+        stopwatch: Option<&Stopwatch>,
+    ) -> Pending {
         let gpu = &kernel.gpu;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if !newborns.seats.is_empty() {
@@ -70,7 +77,10 @@ impl Buffers {
         }
         gpu.queue.write_buffer(&self.headers, 0, bytemuck::cast_slice(&frame.headers));
         gpu.queue.write_buffer(&self.objects, 0, bytemuck::cast_slice(&frame.objects));
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes: stopwatch.map(Stopwatch::writes),
+        });
         pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.dispatch_workgroups(frame.headers.len() as u32, 1, 1);

@@ -81,7 +81,7 @@ impl Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::Rules;
+    use crate::arena::{Arena, Rules};
     use crate::backend::sample;
 
     #[test]
@@ -105,6 +105,31 @@ mod tests {
                 .unwrap_err()
                 .to_string()
                 .contains("cut a dispatch short")
+        );
+    }
+
+    #[test]
+    fn the_hosts_share_of_a_tick_allocates_nothing() {
+        let physics = Physics::new(&Rules::default()).unwrap();
+        let mut arenas = sample::arenas(&physics, 100);
+        let (mut batch, mut frame) = (Batch::new(fearless_simd::Level::new()), Frame::default());
+        // Buffers keep the size of the longest snakes that they have held.
+        let mut stint = |pens: &mut [&mut Arena]| {
+            batch.load(&physics, pens);
+            for _ in 0..50 {
+                batch.drift(&physics);
+                frame.pack(&batch, &physics, &[[0; LANES]; 7]);
+                frame.unpack(&[[frame.headers[0].receipt << 16; LANES]; 7], &mut batch).unwrap();
+                batch.act(&physics, pens);
+            }
+        };
+        stint(&mut arenas.clone().iter_mut().collect::<Vec<_>>());
+        let mut pens: Vec<_> = arenas.iter_mut().collect();
+        pens.iter_mut().for_each(|arena| arena.snakes[0].segments.reserve(8));
+        assert_eq!(allocation_counter::measure(|| stint(&mut pens)).count_total, 0);
+        assert!(
+            arenas.iter().any(|arena| arena.snakes[0].eaten > 0)
+                && !arenas.iter().all(Arena::is_alive)
         );
     }
 }

@@ -4,20 +4,25 @@
 //! the GPU thinks for the other's.
 
 mod buffers;
+mod costs;
 mod frame;
 mod kernel;
 mod shader;
 mod slice;
+mod stopwatch;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::Work;
 use crate::arena::lanes::LANES;
 use crate::arena::{Pen, Physics};
 use crate::error::{Error, Result};
 use crate::gpu::Adapter;
+pub use costs::Split;
 use kernel::Kernel;
-use slice::Slice;
+use slice::{Job, Slice, Stint};
+use stopwatch::Stopwatch;
 
 /// The most device memory that all the slices take. Arenas that do not fit wait their turn.
 const MEMORY_BUDGET: usize = 512 << 20;
@@ -68,11 +73,51 @@ impl Gpu {
         physics: &Physics,
         pens: &mut [P],
         ticks: u32,
+        work: Work,
     ) -> Result<u64> {
-        let per_pen = pens.iter().map(|pen| pen.arena().snakes.len()).max().unwrap_or(0);
-        if per_pen == 0 || ticks == 0 {
-            return Ok(0);
+        let (slices, pens_per_slice) = self.reserve(physics, pens)?;
+        let job = Job { kernel: &self.kernel, physics, work, stopwatch: None };
+        let mut steps = 0;
+        for wave in pens.chunks_mut(slices * pens_per_slice) {
+            let pairs = self.slices.par_chunks_mut(2).zip(wave.par_chunks_mut(2 * pens_per_slice));
+            let played = pairs.map(|(pair, pens)| {
+                let stints = pair.iter_mut().zip(pens.chunks_mut(pens_per_slice));
+                let mut stints: Vec<_> =
+                    stints.map(|(slice, pens)| slice.begin(job, pens)).collect();
+                overlap(&mut stints, ticks)?;
+                Ok(stints.into_iter().map(|stint| stint.end().steps).sum::<u64>())
+            });
+            steps += played.sum::<Result<u64>>()?;
         }
+        Ok(steps)
+    }
+
+    /// Plays one slice after another, and times the parts of their ticks. All must fit at once.
+    pub fn split<P: Pen>(
+        &mut self,
+        physics: &Physics,
+        pens: &mut [P],
+        ticks: u32,
+    ) -> Result<Split> {
+        let (_, pens_per_slice) = self.reserve(physics, pens)?;
+        let stopwatch = Stopwatch::new(&self.kernel.gpu);
+        let job =
+            Job { kernel: &self.kernel, physics, work: Work::Ticks, stopwatch: stopwatch.as_ref() };
+        let costs =
+            self.slices.iter_mut().zip(pens.chunks_mut(pens_per_slice)).map(|(slice, pens)| {
+                // The first tick seats the weights, and is not counted.
+                let mut play = |ticks| {
+                    let mut stint = [slice.begin(job, pens)];
+                    overlap(&mut stint, ticks).map(|()| stint.map(Stint::end)[0])
+                };
+                play(1).and_then(|_| play(ticks))
+            });
+        Ok(Split::of(&costs.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// Makes room for these pens, and returns how many slices to use and how many pens go in each.
+    fn reserve(&mut self, physics: &Physics, pens: &[impl Pen]) -> Result<(usize, usize)> {
+        let per_pen = pens.iter().map(|pen| pen.arena().snakes.len()).fold(1, usize::max);
         if per_pen > self.max_slice_snakes {
             let most = self.max_slice_snakes;
             return Err(Error::Gpu(format!(
@@ -80,52 +125,27 @@ impl Gpu {
             )));
         }
         let slices = 2 * (pens.len() * per_pen / SNAKES_PER_THREAD).clamp(1, self.threads);
-        let pens_per_slice = pens.len().div_ceil(slices).min(self.max_slice_snakes / per_pen);
-        self.reserve(physics, slices, (pens_per_slice * per_pen).div_ceil(LANES))?;
-
-        let kernel = &self.kernel;
-        let mut steps = 0;
-        for wave in pens.chunks_mut(slices * pens_per_slice) {
-            let pairs = self.slices.par_chunks_mut(2).zip(wave.par_chunks_mut(2 * pens_per_slice));
-            let played = pairs.map(|(pair, pens)| {
-                let stints = pair.iter_mut().zip(pens.chunks_mut(pens_per_slice));
-                play(
-                    kernel,
-                    physics,
-                    stints.map(|(slice, pens)| slice.begin(physics, pens)).collect(),
-                    ticks,
-                )
-            });
-            steps += played.sum::<Result<u64>>()?;
-        }
-        Ok(steps)
-    }
-
-    /// Makes sure of this many slices with room for this many blocks.
-    fn reserve(&mut self, physics: &Physics, slices: usize, blocks: usize) -> Result<()> {
+        let pens_per_slice = pens.len().div_ceil(slices).clamp(1, self.max_slice_snakes / per_pen);
+        let blocks = (pens_per_slice * per_pen).div_ceil(LANES);
         self.slices.retain(|slice| slice.blocks() >= blocks);
         while self.slices.len() < slices {
             self.slices.push(Slice::new(&self.kernel, physics, self.level, blocks)?);
         }
-        Ok(())
+        Ok((slices, pens_per_slice))
     }
 }
 
-fn play<P: Pen>(
-    kernel: &Kernel,
-    physics: &Physics,
-    mut stints: Vec<slice::Stint<P>>,
-    ticks: u32,
-) -> Result<u64> {
+/// Plays the stints' ticks in turn, so that the CPU has one to work on while the GPU has the others.
+fn overlap<P: Pen>(stints: &mut [Stint<P>], ticks: u32) -> Result<()> {
     for tick in 0..=ticks {
-        for stint in &mut stints {
-            stint.receive(kernel, physics)?;
+        for stint in &mut *stints {
+            stint.receive()?;
             if tick < ticks {
-                stint.send(kernel, physics);
+                stint.send();
             }
         }
     }
-    Ok(stints.into_iter().map(slice::Stint::end).sum())
+    Ok(())
 }
 
 #[cfg(test)]

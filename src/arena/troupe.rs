@@ -1,20 +1,23 @@
-//! An arena that is played only to be looked at. Nothing in it reaches a run.
+//! An arena that plays for ever, to be watched or timed.
 
 use std::sync::Arc;
 
-use crate::arena::{Arena, Brain, Pen, Physics};
+use super::{Arena, Brain, Pen, Physics};
 
 /// An arena in which each slot is reborn, when its snake dies, as that slot of the cast.
-pub struct Exhibition {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Troupe {
     arena: Arena,
     cast: Vec<Arc<Brain>>,
 }
 
-impl Exhibition {
+impl Troupe {
+    /// A new arena, with a slot for each of the cast.
     pub fn new(physics: &Physics, seed: u64, cast: Vec<Arc<Brain>>) -> Self {
         Self { arena: Arena::new(physics, seed, cast.iter().cloned()), cast }
     }
 
+    /// Who is born in each slot.
     pub fn cast(&self) -> &[Arc<Brain>] {
         &self.cast
     }
@@ -25,7 +28,14 @@ impl Exhibition {
     }
 }
 
-impl Pen for Exhibition {
+/// The snakes that are there become the cast.
+impl From<Arena> for Troupe {
+    fn from(arena: Arena) -> Self {
+        Self { cast: arena.snakes.iter().map(|snake| Arc::clone(&snake.brain)).collect(), arena }
+    }
+}
+
+impl Pen for Troupe {
     fn arena(&self) -> &Arena {
         &self.arena
     }

@@ -1,4 +1,7 @@
-//! Steps a second over whole episodes: the `cpu` backend on one core, against the plain baseline.
+//! Steps a second on one core: the `cpu` backend against the plain `f64` baseline.
+//!
+//! `tick` is a population in steady play, as in `snakepit bench`. `episodes` plays lives from birth
+//! to death, stragglers included.
 
 #[path = "../tests/plain/mod.rs"]
 mod plain;
@@ -7,27 +10,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use snakepit::arena::{Brain, Genome, Physics, Rules};
+use snakepit::arena::{Brain, Physics, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions, Entrant, Episodes};
+use snakepit::bench::Workload;
 
-const TIMID: Genome = Genome(*include_bytes!("../tests/data/original/timid.dna"));
-const EXPERT: Genome = Genome(*include_bytes!("../tests/data/original/expert.dna"));
+const SNAKES: usize = 4096;
 
-fn episodes(criterion: &mut Criterion) {
+fn steps(criterion: &mut Criterion) {
     let rules = Rules::default();
     let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
     let mut backend = Backend::open(Physics::new(&rules).unwrap(), &options, 0).unwrap();
     println!("backend: {backend}");
 
-    for (name, genome, baseline_episodes, cpu_episodes) in
-        [("timid", TIMID, 8, 4096), ("expert", EXPERT, 2, 512)]
+    for (workload, baseline_episodes, episodes) in
+        [(Workload::Short, 8, SNAKES), (Workload::Long, 2, 512)]
     {
-        let mut group = criterion.benchmark_group(name);
+        let genome = workload.ancestor();
+        let mut group = criterion.benchmark_group(workload.to_string());
         group
             .sampling_mode(SamplingMode::Flat)
             .sample_size(10)
             .warm_up_time(Duration::from_millis(500));
-        // Each player is seeded, so every call takes the same steps as the one that counts them.
+        // Every call of a player takes the same number of steps as the one that counts them.
         let mut bench = |path: &str, play: &mut dyn FnMut() -> u64| {
             group.throughput(Throughput::Elements(play()));
             group.bench_function(path, |bencher| bencher.iter(&mut *play));
@@ -37,17 +41,19 @@ fn episodes(criterion: &mut Criterion) {
                 |seed| plain::World::new(&rules, seed).play(&genome.0, plain::Walls::Sampled);
             (0..baseline_episodes).map(|seed| u64::from(play(seed).ticks)).sum()
         });
-        bench("cpu", &mut || {
+        let mut population = workload.populate(backend.physics(), SNAKES).unwrap();
+        bench("tick", &mut || backend.advance(&mut population, 128).unwrap());
+        bench("episodes", &mut || {
             // Each snake has its own copy of the weights, as in training.
             let entrant = |episode| Entrant {
                 brain: Arc::new(Brain::new(genome.clone())),
                 seed: episode as u64,
             };
-            let outcomes = Episodes::play_all(&mut backend, cpu_episodes, entrant).unwrap();
+            let outcomes = Episodes::play_all(&mut backend, episodes, entrant).unwrap();
             outcomes.iter().map(|outcome| u64::from(outcome.ticks)).sum()
         });
     }
 }
 
-criterion_group!(benches, episodes);
+criterion_group!(benches, steps);
 criterion_main!(benches);

@@ -1,0 +1,105 @@
+//! A report as a chart of throughput against population.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::{Rate, Report, Row, Workload};
+use crate::error::{Error, Result};
+use crate::run::Steps;
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+const FONT: &str = "sans-serif";
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 6] = [
+    RGBColor(0x56, 0xb4, 0xe9),
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0xe6, 0x9f, 0x00),
+];
+
+impl Report {
+    /// An SVG with a panel for each workload's whole tick, and one for its inference.
+    pub fn to_svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.draw(&SVGBackend::with_string(&mut svg, (1000, 760)).into_drawing_area())
+            .map_err(|cause| Error::Invalid(format!("cannot draw the chart: {cause}")))?;
+        Ok(svg)
+    }
+
+    fn draw(&self, page: &Area) -> Drawn {
+        page.fill(&WHITE)?;
+        let paths = self.paths();
+        let (heading, panels) = page.split_vertically(56 + 20 * paths.len().div_ceil(2) as u32);
+        heading.draw_text(
+            &format!("Steps a second, on {}", self.hardware.cpu),
+            &(FONT, 24).into(),
+            (24, 16),
+        )?;
+        for (index, (path, colour)) in paths.into_iter().zip(COLOURS.iter().cycle()).enumerate() {
+            let (x, y) = (24 + 300 * (index as i32 % 2), 58 + 20 * (index as i32 / 2));
+            let adapter =
+                path.adapter.and_then(|index| self.hardware.adapters[index].split(':').next());
+            let label = adapter.map_or(path.to_string(), |adapter| format!("{path}: {adapter}"));
+            heading.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(3)))?;
+            heading.draw_text(&label, &(FONT, 16).into(), (x + 30, y - 5))?;
+        }
+        for (row, workload) in panels.split_evenly((2, 2)).chunks(2).zip(Workload::ALL) {
+            self.draw_panel(&row[0], workload, "whole tick", |row| row.tick)?;
+            self.draw_panel(&row[1], workload, "inference alone", |row| row.inference)?;
+        }
+        page.present()
+    }
+
+    /// Both axes are logarithmic, and the same in every panel.
+    fn draw_panel(
+        &self,
+        panel: &Area,
+        workload: Workload,
+        measure: &str,
+        rate: fn(&Row) -> Rate,
+    ) -> Drawn {
+        let bounds = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let rates = self.rows.iter().flat_map(|row| [row.tick.median, row.inference.median]);
+        let (slowest, fastest) = rates.fold((1e6, 1e6), bounds);
+        let mut populations: Vec<_> = self
+            .rows
+            .iter()
+            .filter(|row| row.workload == workload)
+            .map(|row| row.snakes as f64)
+            .collect();
+        populations.dedup();
+        let (fewest, most) =
+            (populations.first().unwrap_or(&1.0) / 1.5, populations.last().unwrap_or(&1.0) * 1.5);
+
+        let mut chart = ChartBuilder::on(panel)
+            .caption(format!("{workload}: {measure}"), (FONT, 18))
+            .margin(14)
+            .x_label_area_size(40)
+            .y_label_area_size(54)
+            .build_cartesian_2d(
+                (fewest..most).log_scale().with_key_points(populations),
+                (slowest / 1.5..fastest * 1.5).log_scale(),
+            )?;
+        chart
+            .configure_mesh()
+            .light_line_style(BLACK.mix(0.05))
+            .bold_line_style(BLACK.mix(0.15))
+            .label_style((FONT, 14))
+            .x_desc("snakes")
+            .x_label_formatter(&|snakes| format!("{snakes:.0}"))
+            .y_label_formatter(&|rate| Steps(*rate as u64).to_string())
+            .draw()?;
+        for (path, colour) in self.paths().into_iter().zip(COLOURS.iter().cycle()) {
+            let rows = self.rows.iter().filter(|row| row.workload == workload && row.path == *path);
+            let points = rows.map(|row| (row.snakes as f64, rate(row).median));
+            chart.draw_series(
+                LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3),
+            )?;
+        }
+        Ok(())
+    }
+}

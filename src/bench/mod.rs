@@ -1,0 +1,183 @@
+//! Timing the CPU against GPUs, on real play.
+
+mod chart;
+mod machine;
+mod measure;
+mod report;
+mod workload;
+
+use std::time::Duration;
+
+pub use machine::Machine;
+pub use measure::Rate;
+pub use report::{Crossover, Path, Report, Row};
+pub use workload::Workload;
+
+use crate::arena::{Physics, Rules, Troupe};
+use crate::backend::{Backend, BackendKind, BackendOptions, SimdLevel, Work};
+use crate::error::{Error, Result, check_range};
+use crate::{gpu, memory};
+
+const MAX_POPULATION: usize = 1 << 24;
+
+/// What to time.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The world.
+    pub rules: Rules,
+    /// Snakes in each row.
+    pub populations: Vec<usize>,
+    /// About how long all the timing may take. It is shared out evenly.
+    pub time: Duration,
+    /// Threads for the paths that use more than one. The default is one for each core.
+    pub threads: Option<usize>,
+    /// Whether to time each GPU adapter too.
+    pub gpus: bool,
+}
+
+impl Plan {
+    /// Populations from 64 to 1,048,576, in a few minutes.
+    pub fn full() -> Self {
+        let populations = (3..=10).map(|power| 4usize.pow(power)).collect();
+        Self {
+            rules: Rules::default(),
+            populations,
+            time: Duration::from_secs(120),
+            threads: None,
+            gpus: true,
+        }
+    }
+
+    /// Three populations, in some seconds.
+    pub fn quick() -> Self {
+        Self { populations: vec![64, 4096, 32_768], time: Duration::from_secs(9), ..Self::full() }
+    }
+
+    /// Checks that all paths agree, and then times them. `progress` is told the rows done, and how
+    /// many there are.
+    pub fn run(&self, mut progress: impl FnMut(usize, usize)) -> Result<Report> {
+        let physics = Physics::new(&self.rules)?;
+        let mut populations = self.populations.clone();
+        populations
+            .iter()
+            .try_for_each(|&snakes| check_range("population", snakes, 1..=MAX_POPULATION))?;
+        populations.sort_unstable();
+        populations.dedup();
+
+        let mut report = Report {
+            hardware: Machine::detect(self.gpus),
+            rules: self.rules.clone(),
+            ..Report::default()
+        };
+        populations.retain(|&snakes| {
+            let fits = memory::require(snakes, workload::footprint(&self.rules, snakes));
+            fits.inspect_err(|refusal| report.skipped.push(refusal.to_string())).is_ok()
+        });
+        let mut paths = self.open_paths(&physics, &mut report.skipped)?;
+        let rows = Workload::ALL.len() * populations.len() * paths.len();
+        let time_box = self.time / (2 * rows.max(1)) as u32;
+
+        for workload in Workload::ALL {
+            let mut pens = workload.populate(&physics, populations.last().copied().unwrap_or(0))?;
+            check_agreement(&mut paths, &pens[..pens.len().min(1000)])?;
+            for &snakes in &populations {
+                let pens = &mut pens[..snakes];
+                // Inference moves nothing, so every path times it on the very same states.
+                let inferences = paths
+                    .iter_mut()
+                    .map(|(_, backend)| measure::rate(backend, pens, Work::Inference, time_box));
+                for (inference, (path, backend)) in
+                    inferences.collect::<Result<Vec<_>>>()?.into_iter().zip(&mut paths)
+                {
+                    progress(report.rows.len(), rows);
+                    let tick = measure::rate(backend, pens, Work::Ticks, time_box)?;
+                    let split = measure::split(backend, pens)?;
+                    report.rows.push(Row::new(
+                        workload,
+                        path.clone(),
+                        snakes,
+                        tick,
+                        inference,
+                        split,
+                    ));
+                }
+            }
+        }
+        report.crossovers = Crossover::find(&report.rows);
+        Ok(report)
+    }
+
+    /// An adapter that will not open is skipped, so that it does not hide the others.
+    fn open_paths(
+        &self,
+        physics: &Physics,
+        skipped: &mut Vec<String>,
+    ) -> Result<Vec<(Path, Backend)>> {
+        let open = |options: BackendOptions| Backend::open(physics.clone(), &options, 0);
+        let cpu = |simd, threads| {
+            open(BackendOptions {
+                simd: Some(simd),
+                threads,
+                ..BackendOptions::of(BackendKind::Cpu)
+            })
+        };
+        let best = SimdLevel::best();
+        let mut levels = vec![
+            SimdLevel::Fallback,
+            if best == SimdLevel::Avx512 { SimdLevel::Avx2 } else { best },
+            best,
+        ];
+        levels.dedup();
+        let mut backends =
+            levels.into_iter().map(|level| cpu(level, Some(1))).collect::<Result<Vec<_>>>()?;
+        backends.extend(Some(cpu(best, self.threads)?).filter(|all_cores| all_cores.threads() > 1));
+        let mut paths: Vec<_> =
+            backends.into_iter().map(|backend| (Path::of(&backend, None), backend)).collect();
+
+        for (index, adapter) in self.gpus.then(gpu::adapters).into_iter().flatten().enumerate() {
+            let options = BackendOptions {
+                adapter: Some(index.to_string()),
+                threads: self.threads,
+                ..BackendOptions::default()
+            };
+            match open(options) {
+                Ok(backend) => paths.push((Path::of(&backend, Some((index, adapter))), backend)),
+                Err(error) => skipped.push(error.to_string()),
+            }
+        }
+        Ok(paths)
+    }
+}
+
+/// Plays the same arenas on every path, and fails unless all end in the same state.
+fn check_agreement(paths: &mut [(Path, Backend)], pens: &[Troupe]) -> Result<()> {
+    let mut expected = None;
+    for (path, backend) in paths {
+        let mut played = pens.to_vec();
+        backend.advance(&mut played, 16)?;
+        if *expected.get_or_insert_with(|| played.clone()) != played {
+            return Err(Error::Invalid(format!(
+                "`{path}` disagrees with the other paths, so none was timed"
+            )));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_that_plays_differently_is_caught() {
+        let physics = |sight| Physics::new(&Rules { sight, ..Rules::default() }).unwrap();
+        let path = |sight| {
+            let backend =
+                Backend::open(physics(sight), &BackendOptions::of(BackendKind::Cpu), 0).unwrap();
+            (Path::of(&backend, None), backend)
+        };
+        let pens = Workload::Short.populate(&physics(600.0), 50).unwrap();
+        check_agreement(&mut [path(600.0), path(600.0)], &pens).unwrap();
+        assert!(check_agreement(&mut [path(600.0), path(610.0)], &pens).is_err());
+    }
+}

@@ -1,0 +1,182 @@
+//! What a benchmark found. It serialises as `bench --json` prints it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Machine, Rate, Workload};
+use crate::arena::Rules;
+use crate::backend::{Backend, SimdLevel, Split};
+use crate::gpu::Adapter;
+
+/// The results of one run.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Report {
+    /// What it ran on.
+    pub hardware: Machine,
+    /// The world that was played.
+    pub rules: Rules,
+    /// By workload, then by population, then by path.
+    pub rows: Vec<Row>,
+    /// For each workload and GPU.
+    pub crossovers: Vec<Crossover>,
+    /// Why any population or adapter was left out.
+    pub skipped: Vec<String>,
+}
+
+impl Report {
+    /// The paths that were timed, in order.
+    pub fn paths(&self) -> Vec<&Path> {
+        let first =
+            self.rows.chunk_by(|a, b| (a.workload, a.snakes) == (b.workload, b.snakes)).next();
+        first.into_iter().flatten().map(|row| &row.path).collect()
+    }
+}
+
+/// A way of running snakes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Path {
+    /// `cpu` or `gpu`. A CPU path below the best instruction set has that in its name: `cpu-fallback`.
+    #[serde(rename = "path")]
+    pub name: String,
+    /// The CPU threads that it uses.
+    pub threads: usize,
+    /// The CPU's instruction set.
+    pub simd: SimdLevel,
+    /// A GPU's index among the machine's adapters.
+    pub adapter: Option<usize>,
+    /// Whether that adapter is only a program on the CPU.
+    pub software: bool,
+}
+
+impl Path {
+    pub(super) fn of(backend: &Backend, adapter: Option<(usize, &Adapter)>) -> Self {
+        let (kind, simd) = (backend.kind(), backend.simd());
+        Self {
+            name: if simd == SimdLevel::best() {
+                kind.to_string()
+            } else {
+                format!("{kind}-{simd}")
+            },
+            threads: backend.threads(),
+            simd,
+            adapter: adapter.map(|(index, _)| index),
+            software: adapter.is_some_and(|(_, adapter)| adapter.is_software()),
+        }
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, threads, simd, .. } = self;
+        f.pad(&match self.adapter {
+            Some(index) => {
+                format!("{name} {index}{}", if self.software { " (software)" } else { "" })
+            }
+            None => format!("cpu {simd}, {threads} thread{}", if *threads == 1 { "" } else { "s" }),
+        })
+    }
+}
+
+/// One path, on one population of one workload.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    /// What was played.
+    pub workload: Workload,
+    /// What played it.
+    #[serde(flatten)]
+    pub path: Path,
+    /// The population.
+    pub snakes: usize,
+    /// The median of `tick`.
+    pub steps_per_second: f64,
+    /// The whole tick.
+    pub tick: Rate,
+    /// Sensing and thinking alone. On a GPU that includes the round trip.
+    pub inference: Rate,
+    /// Where a GPU's tick goes.
+    pub split: Option<Split>,
+}
+
+impl Row {
+    pub(super) fn new(
+        workload: Workload,
+        path: Path,
+        snakes: usize,
+        tick: Rate,
+        inference: Rate,
+        split: Option<Split>,
+    ) -> Self {
+        Self { workload, path, snakes, steps_per_second: tick.median, tick, inference, split }
+    }
+}
+
+/// The population from which a GPU stays ahead of every CPU path, or `None` if it does not.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Crossover {
+    /// What was played.
+    pub workload: Workload,
+    /// The GPU.
+    #[serde(flatten)]
+    pub path: Path,
+    /// For the whole tick.
+    pub tick: Option<usize>,
+    /// For inference alone.
+    pub inference: Option<usize>,
+}
+
+impl Crossover {
+    pub(super) fn find(rows: &[Row]) -> Vec<Self> {
+        let smallest =
+            rows.iter().filter(|row| row.path.adapter.is_some() && row.snakes == rows[0].snakes);
+        let crossover = |Row { workload, path, .. }: &Row| {
+            let of_workload = || rows.iter().filter(|row| row.workload == *workload);
+            let overtakes = |rate: fn(&Row) -> f64| {
+                let is_ahead = |gpu: &&Row| {
+                    of_workload()
+                        .filter(|cpu| cpu.path.adapter.is_none() && cpu.snakes == gpu.snakes)
+                        .all(|cpu| rate(gpu) > rate(cpu))
+                };
+                of_workload()
+                    .filter(|row| row.path == *path)
+                    .rev()
+                    .take_while(is_ahead)
+                    .last()
+                    .map(|row| row.snakes)
+            };
+            let (tick, inference) =
+                (overtakes(|row| row.tick.median), overtakes(|row| row.inference.median));
+            Self { workload: *workload, path: path.clone(), tick, inference }
+        };
+        smallest.map(crossover).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_overtakes_where_it_gets_ahead_for_good() {
+        let row = |adapter, snakes, [tick, inference]: [f64; 2]| {
+            let path = Path {
+                name: String::new(),
+                threads: 1,
+                simd: SimdLevel::Fallback,
+                adapter,
+                software: false,
+            };
+            let rate = |median| Rate { median, spread: 0.0, samples: 1, mean_length: 1.0 };
+            Row::new(Workload::Short, path, snakes, rate(tick), rate(inference), None)
+        };
+        let on_gpu = [(1, [9.0, 1.0]), (2, [1.0, 9.0]), (3, [9.0, 9.0]), (4, [9.0, 1.0])];
+        let rows = on_gpu.map(|(snakes, rates)| {
+            [row(None, snakes, [2.0; 2]), row(None, snakes, [5.0; 2]), row(Some(0), snakes, rates)]
+        });
+        let found = Crossover::find(rows.as_flattened());
+        assert_eq!(
+            found.iter().map(|found| (found.tick, found.inference)).collect::<Vec<_>>(),
+            [(Some(3), None)]
+        );
+    }
+}

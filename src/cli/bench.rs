@@ -1,0 +1,153 @@
+//! `snakepit bench`
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use snakepit::arena::Rules;
+use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
+use snakepit::run::{Config, Steps};
+
+use super::{output, progress};
+
+/// Time the CPU against each GPU, for inference alone and for the whole tick
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  snakepit bench --quick\n  snakepit bench --json > bench.json")]
+pub struct Args {
+    /// Take under 30 seconds, and not under 5 minutes
+    #[arg(long)]
+    quick: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// Where to draw throughput against population
+    #[arg(long, value_name = "FILE.svg", default_value = "bench.svg")]
+    chart: PathBuf,
+    /// The populations to time, with commas between [default: 64 to 1048576]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    population: Vec<usize>,
+    /// Take the rules from this TOML file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Threads for the paths that use more than one [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Leave the GPUs out
+    #[arg(long)]
+    cpu_only: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut plan = if args.quick { Plan::quick() } else { Plan::full() };
+    if !args.population.is_empty() {
+        plan.time = plan
+            .time
+            .mul_f64((args.population.len() as f64 / plan.populations.len() as f64).min(1.0));
+        plan.populations.clone_from(&args.population);
+    }
+    if let Some(path) = &args.config {
+        plan.rules = Config::load(path)?.rules;
+    }
+    (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
+
+    // Minutes of timing should not be the way to find that the chart cannot be written.
+    output::require_extension(&args.chart, "svg")?;
+    let cannot_write = || format!("cannot write {}", args.chart.display());
+    let is_new = !args.chart.exists();
+    File::options().append(true).create(true).open(&args.chart).with_context(cannot_write)?;
+    if is_new {
+        fs::remove_file(&args.chart).with_context(cannot_write)?;
+    }
+
+    let bar = progress::bar(1, "{pos}/{len} rows, {elapsed}");
+    let report = plan.run(|done, rows| {
+        bar.set_length(rows as u64);
+        bar.set_position(done as u64);
+    })?;
+    drop(bar);
+    if args.json { output::json(&report) } else { output::result(describe(&report)?) }?;
+    fs::write(&args.chart, report.to_svg()?).with_context(cannot_write)?;
+    output::note(format_args!("Drew the chart in {}", args.chart.display()));
+    Ok(())
+}
+
+fn describe(report: &Report) -> Result<String, std::fmt::Error> {
+    let Machine { cpu, threads, os, adapters, .. } = &report.hardware;
+    let mut text = format!("cpu    {cpu}, {threads} threads, {os}\n");
+    for (index, adapter) in adapters.iter().enumerate() {
+        writeln!(text, "gpu {index}  {adapter}")?;
+    }
+    if report.rules != Rules::default() {
+        writeln!(
+            text,
+            "rules  {}",
+            toml::to_string(&report.rules).unwrap_or_default().trim().replace('\n', ", ")
+        )?;
+    }
+    writeln!(
+        text,
+        "All paths gave the same bytes. Rates are steps a second: the median, ± half the interquartile range."
+    )?;
+    for rows in report.rows.chunk_by(|a, b| a.workload == b.workload) {
+        write_rates(&mut text, rows)?;
+        write_splits(&mut text, rows)?;
+    }
+    writeln!(text)?;
+    for Crossover { workload, path, tick, inference } in &report.crossovers {
+        let [tick, inference] = [tick, inference].map(|from| {
+            from.map_or("does not overtake the CPU".into(), |snakes| {
+                format!("overtakes the CPU from {snakes} snakes")
+            })
+        });
+        writeln!(
+            text,
+            "{path}, {workload}: {tick} on the whole tick, and {inference} on inference"
+        )?;
+    }
+    for reason in &report.skipped {
+        writeln!(text, "Skipped: {reason}")?;
+    }
+    Ok(text.trim_end().into())
+}
+
+fn write_rates(text: &mut String, rows: &[Row]) -> std::fmt::Result {
+    let shown = |rate: Rate| format!("{} ±{:3.0}%", Steps(rate.median as u64), 100.0 * rate.spread);
+    writeln!(
+        text,
+        "\n{:8} {:>8}  {:25} {:>6} {:>13} {:>13}",
+        "workload", "snakes", "path", "length", "whole tick", "inference"
+    )?;
+    rows.iter().try_for_each(|Row { workload, snakes, path, tick, inference, .. }| {
+        let (length, tick, inference) = (tick.mean_length, shown(*tick), shown(*inference));
+        writeln!(text, "{workload:8} {snakes:8}  {path:25} {length:6.1} {tick:>13} {inference:>13}")
+    })
+}
+
+fn write_splits(text: &mut String, rows: &[Row]) -> std::fmt::Result {
+    let splits = rows.iter().filter_map(|row| Some((row, row.split?)));
+    for (index, (Row { workload, snakes, path, .. }, split)) in splits.enumerate() {
+        if index == 0 {
+            writeln!(
+                text,
+                "\nA GPU's tick with nothing overlapped, in nanoseconds and bytes a step:"
+            )?;
+            let columns = ["packing", "upload", "kernel", "readback", "physics", "sent", "read"]
+                .map(|name| format!("{name:>9}"));
+            writeln!(text, "{:8} {:>8}  {:16}{}", "workload", "snakes", "path", columns.concat())?;
+        }
+        let times = [
+            Some(split.packing),
+            Some(split.upload),
+            split.kernel,
+            Some(split.readback),
+            Some(split.physics),
+        ];
+        let figures = times.into_iter().chain([Some(split.bytes_sent), Some(split.bytes_read)]);
+        let columns: String = figures
+            .map(|figure| figure.map_or(format!("{:>9}", "-"), |figure| format!("{figure:9.1}")))
+            .collect();
+        writeln!(text, "{workload:8} {snakes:8}  {path:16}{columns}")?;
+    }
+    Ok(())
+}
