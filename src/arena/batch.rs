@@ -9,11 +9,12 @@ use std::ops::Deref;
 use fearless_simd::{Level, dispatch};
 
 use super::block::Block;
-use super::lanes::{LANES, Row, each_lane};
+use super::lanes::{LANES, each_lane};
 use super::physics::Physics;
 use super::sense::{self, Retinas};
 use super::state::Arena;
 use super::think::{self, Activations};
+use super::trail::Trail;
 use super::{motion, nibbles};
 
 /// An arena, and whoever looks after it.
@@ -60,7 +61,7 @@ pub struct Batch {
     ticks: u64,
     retinas: Retinas,
     activations: Activations,
-    trail: Vec<Row>,
+    trail: Trail,
 }
 
 impl Batch {
@@ -73,7 +74,7 @@ impl Batch {
             ticks: 0,
             retinas: Retinas::default(),
             activations: Activations::default(),
-            trail: Vec::new(),
+            trail: Trail::default(),
         }
     }
 
@@ -103,7 +104,7 @@ impl Batch {
         self.used = lanes.div_ceil(LANES);
         self.blocks.resize_with(self.used.max(self.blocks.len()), Block::default);
         self.blocks_mut().iter_mut().for_each(|block| block.clear(physics));
-        self.trail.resize(physics.rules().max_length as usize, Row::default());
+        self.trail.reserve(physics.rules().max_length as usize);
         for (index, pen) in pens.iter().enumerate() {
             self.load_arena(self.berths[index], physics, pen.arena());
         }

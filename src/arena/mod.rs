@@ -18,6 +18,7 @@ mod state;
 mod stepper;
 pub(crate) mod tables;
 pub(crate) mod think;
+mod trail;
 mod troupe;
 pub mod units;
 

@@ -1,6 +1,6 @@
 //! Steering, segment physics and hunger, with one snake in each lane.
 
-use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*};
+use fearless_simd::{i32x16, mask32x16, prelude::*};
 
 use super::block::Block;
 use super::lanes::{
@@ -8,13 +8,12 @@ use super::lanes::{
 };
 use super::physics::{Physics, STRIDE_BITS};
 use super::tables::{TABLES, TRIG_BITS};
+use super::trail::Trail;
 use super::units::{GAP, Heading, REACH, Turn, WALL_MARGIN};
 
 /// Plays a tick from the block's turns, up to the meals and deaths, which it only marks.
-///
-/// `trail` is scratch space, with a row for each segment.
 #[inline(always)]
-pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, trail: &mut [Row]) {
+pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, trail: &mut Trail) {
     steer(simd, block);
     let head = block.heads().load(simd);
     let clearance = head.x.min(physics.size.x - head.x).min(head.y.min(physics.size.y - head.y));
@@ -61,18 +60,12 @@ fn stride<S: Simd>(simd: S, block: &Block) -> Points<S> {
     }
 }
 
-/// A trail holds positions in quarter pixels, packed and wrapping. Its errors only ever report an
-/// overlap that is not there, which [`untangle`] then finds to be none.
-const TRAIL_SHIFT: u32 = 6;
-/// Rounding both ends of a distance shortens or lengthens it by less than two units.
-const TRAIL_GAP: i32 = (GAP >> TRAIL_SHIFT) + 2;
-
 /// Drags each segment after the one before it. Returns the lanes whose body touched their head.
 #[inline(always)]
 fn follow<S: Simd>(
     segments: &mut [PointRow],
     length: i32x16<S>,
-    trail: &mut [Row],
+    trail: &mut Trail,
 ) -> mask32x16<S> {
     let simd = length.token();
     let mut touched = mask32x16::splat(simd, false);
@@ -82,8 +75,8 @@ fn follow<S: Simd>(
         let was = segments[index].load(simd);
         let mut at = leader + to_gap(was - leader, moving);
 
-        trail[index - 1] = Row::of(leader.shifted(TRAIL_SHIFT).packed());
-        if (may_overlap(at, &trail[..index - 1]) & moving).any_true() {
+        trail.record(index - 1, leader);
+        if trail.may_overlap(index - 1, at, moving) {
             let touching;
             (at, touching) = untangle(at, &segments[..index], moving);
             touched |= touching;
@@ -92,19 +85,6 @@ fn follow<S: Simd>(
         leader = at;
     }
     touched
-}
-
-/// The only quadratic loop in a tick: three instructions for each pair of segments.
-#[inline(always)]
-fn may_overlap<S: Simd>(at: Points<S>, trail: &[Row]) -> mask32x16<S> {
-    let simd = at.x.token();
-    let here: i16x32<S> = at.shifted(TRAIL_SHIFT).packed().bitcast();
-    let mut nearest = i32x16::splat(simd, i32::MAX);
-    for row in trail {
-        let apart = here - row.load(simd).bitcast::<i16x32<S>>();
-        nearest = nearest.min(apart.pairwise_dot_product(apart));
-    }
-    nearest.simd_lt(TRAIL_GAP * TRAIL_GAP)
 }
 
 /// Pushes a segment out of each one `ahead` of it in turn. Returns where that leaves it, and the

@@ -3,13 +3,13 @@
 //! Each layer is run for the whole block before the next, so that the snakes' latencies overlap.
 
 use fearless_simd::{
-    Level, dispatch, i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x32, u16x32,
+    Level, dispatch, i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x64, u16x32,
 };
 
 use super::block::Block;
 use super::brain::{Quad, Weights};
 use super::genome::{HIDDEN, OUTPUTS, SECTORS};
-use super::lanes::{LANES, Row, each_lane, round_shift, to_bytes};
+use super::lanes::{LANES, LaneSet, Row, each_lane, round_shift, to_bytes};
 use super::sense::{Kind, Vision};
 use super::tables::{FULL_LEVEL, LOGISTIC_BITS, PIECE_SHIFT, PIECES, RISE_BITS, TABLES};
 use super::units::Turn;
@@ -71,17 +71,20 @@ fn think_with<S: Simd>(
 ) {
     let logistic = Logistic::new(simd);
     let [first, second] = &mut activations.hidden;
+    let mut sums = [[0; HIDDEN]; LANES];
+    for lane in each_lane(block.living) {
+        sums[lane] = narrowed(first_layer(simd, block.weights(lane), &visions[lane])).to_array();
+    }
+    logistic.activate(block.living, &sums, first);
+    for lane in each_lane(block.living) {
+        sums[lane] = narrowed(second_layer(simd, block.weights(lane), &first[lane])).to_array();
+    }
+    logistic.activate(block.living, &sums, second);
     let mut sums = [Row::default(); OUTPUTS];
-    for lane in each_lane(block.living) {
-        first[lane] = logistic.activate(first_layer(simd, block.weights(lane), &visions[lane]));
-    }
-    for lane in each_lane(block.living) {
-        second[lane] = logistic.activate(second_layer(simd, block.weights(lane), &first[lane]));
-    }
     for lane in each_lane(block.living) {
         [sums[0][lane], sums[1][lane]] = output_layer(simd, block.weights(lane), &second[lane]);
     }
-    let (up, down) = (logistic.output(sums[0].load(simd)), logistic.output(sums[1].load(simd)));
+    let (up, down) = logistic.outputs(sums[0].load(simd), sums[1].load(simd));
     activations.outputs = [Row::of(up), Row::of(down)];
     block.turn =
         Row::of(round_shift((up - down) * TURN_GAIN, GAIN_BITS).max(-Turn::FULL).min(Turn::FULL));
@@ -148,9 +151,9 @@ fn dot4_times_256<S: Simd>(weights: i8x64<S>, levels: i8x64<S>) -> i32x16<S> {
 
 /// The logistic's pieces as tables of bytes, held in registers.
 struct Logistic<S: Simd> {
-    start_low: u8x32<S>,
-    start_high: u8x32<S>,
-    rise: u8x32<S>,
+    start_low: u8x64<S>,
+    start_high: u8x64<S>,
+    rise: u8x64<S>,
 }
 
 impl<S: Simd> Logistic<S> {
@@ -158,17 +161,15 @@ impl<S: Simd> Logistic<S> {
     fn new(simd: S) -> Self {
         let start = i32x16::load_array_ref(simd, &TABLES.piece_start);
         Self {
-            start_low: u8x32::block_splat(to_bytes(start & 0xff)),
-            start_high: u8x32::block_splat(to_bytes(start >> 8)),
-            rise: u8x32::block_splat(to_bytes(i32x16::load_array_ref(simd, &TABLES.piece_rise))),
+            start_low: u8x64::block_splat(to_bytes(start & 0xff)),
+            start_high: u8x64::block_splat(to_bytes(start >> 8)),
+            rise: u8x64::block_splat(to_bytes(i32x16::load_array_ref(simd, &TABLES.piece_rise))),
         }
     }
 
     /// How far each logistic is from one half, in fractions of a level, and −1 where it is below.
     #[inline(always)]
-    fn off_centre(&self, sums: i32x16<S>) -> (i16x16<S>, i16x16<S>) {
-        let (low, high) = sums.split();
-        let sums = low.saturating_narrow(high);
+    fn off_centre(&self, sums: i16x32<S>) -> (i16x32<S>, i16x32<S>) {
         let size = sums.max(-MAX_SUM as i16).abs();
         let piece = (size >> PIECE_SHIFT).to_bytes();
         let place = size >> (PIECE_SHIFT - LOGISTIC_BITS) & ((1 << LOGISTIC_BITS) - 1);
@@ -176,27 +177,44 @@ impl<S: Simd> Logistic<S> {
         (start + (((look_up(self.rise, piece) & 0xff) * place) >> RISE_BITS), sums >> 15)
     }
 
-    /// Hidden neurons, rounded to levels.
+    /// Rounds a hidden layer to levels, two snakes at a time.
     #[inline(always)]
-    fn activate(&self, sums: i32x16<S>) -> [u8; HIDDEN] {
-        let (distance, below) = self.off_centre(sums);
-        let (low, high) = (((distance >> LOGISTIC_BITS) ^ below) + 128).cast_unsigned().split();
-        low.relaxed_narrow(high).to_array()
+    fn activate(
+        &self,
+        living: LaneSet,
+        sums: &[[i16; HIDDEN]; LANES],
+        levels: &mut [[u8; HIDDEN]; LANES],
+    ) {
+        let pairs = sums.chunks_exact(2).zip(levels.chunks_exact_mut(2));
+        for (sums, levels) in
+            pairs.take((LaneSet::BITS - living.leading_zeros()).div_ceil(2) as usize)
+        {
+            let (distance, below) =
+                self.off_centre(i16x32::from_slice(self.rise.token(), sums.as_flattened()));
+            let (low, high) = (((distance >> LOGISTIC_BITS) ^ below) + 128).cast_unsigned().split();
+            low.relaxed_narrow(high).store_slice(levels.as_flattened_mut());
+        }
     }
 
-    /// Outputs less one half. They keep their fraction, since the turn magnifies them.
+    /// Both outputs less one half. They keep their fraction, since the turn magnifies them.
     #[inline(always)]
-    fn output(&self, sums: i32x16<S>) -> i32x16<S> {
-        let (distance, below) = self.off_centre(sums);
-        let (low, high) = ((distance ^ below) - below).widen();
-        low.combine(high)
+    fn outputs(&self, up: i32x16<S>, down: i32x16<S>) -> (i32x16<S>, i32x16<S>) {
+        let (distance, below) = self.off_centre(up.saturating_narrow(down));
+        ((distance ^ below) - below).widen()
     }
 }
 
 /// The table's entry for each piece, in the low byte of its lane.
 #[inline(always)]
-fn look_up<S: Simd>(table: u8x32<S>, pieces: u8x32<S>) -> i16x16<S> {
+fn look_up<S: Simd>(table: u8x64<S>, pieces: u8x64<S>) -> i16x32<S> {
     table.swizzle_dyn_within_blocks(pieces).bitcast()
+}
+
+/// Sums clamped to 16 bits, past which the logistic is flat.
+#[inline(always)]
+fn narrowed<S: Simd>(sums: i32x16<S>) -> i16x16<S> {
+    let (low, high) = sums.split();
+    low.saturating_narrow(high)
 }
 
 #[cfg(test)]
@@ -205,10 +223,12 @@ mod tests {
 
     #[test]
     fn activations_follow_the_logistic() {
-        dispatch!(Level::new(), simd => for first in (-600_000..600_000).step_by(HIDDEN) {
-            let sums = i32x16::from_fn(simd, |lane| first + lane as i32);
-            for (sum, level) in sums.iter().zip(Logistic::new(simd).activate(sums)) {
-                let exact = 255.0 / (1.0 + (-f64::from(*sum) / 255.0 / 20.0).exp());
+        dispatch!(Level::new(), simd => for first in (-1 << 15..1 << 15).step_by(HIDDEN * LANES) {
+            let sums = std::array::from_fn(|lane| std::array::from_fn(|unit| (first + (lane * HIDDEN + unit) as i32) as i16));
+            let mut levels = [[0; HIDDEN]; LANES];
+            Logistic::new(simd).activate(LaneSet::MAX, &sums, &mut levels);
+            for (&sum, &level) in sums.as_flattened().iter().zip(levels.as_flattened()) {
+                let exact = 255.0 / (1.0 + (-f64::from(sum) / 255.0 / 20.0).exp());
                 assert!((f64::from(level) - exact).abs() < 1.0, "{sum} gave {level}, not {exact}");
             }
         });

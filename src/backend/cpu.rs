@@ -23,6 +23,10 @@ pub fn advance<P: Pen>(
     let mut living: Vec<&mut P> = pens.iter_mut().filter(|pen| pen.arena().is_alive()).collect();
     living.sort_by_cached_key(|pen| longest_first(*pen));
     let pens_per_block = living.first().map_or(1, |pen| (LANES / pen.arena().snakes.len()).max(1));
+    // When there are few blocks, more and emptier ones keep every thread busy.
+    let blocks =
+        living.len().div_ceil(pens_per_block).next_multiple_of(threads.current_num_threads());
+    let pens_per_block = living.len().div_ceil(blocks.max(1)).max(1);
     let blocks = living.chunks_mut(pens_per_block);
     if blocks.len() == 1 || threads.current_num_threads() == 1 {
         let mut batch = Batch::new(level);

@@ -17,10 +17,19 @@ pub struct Kernel {
 impl Kernel {
     pub fn open(adapter: &Adapter, physics: &Physics) -> Result<Self> {
         let gpu = Device::open(adapter)?;
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("decide"),
-            source: wgpu::ShaderSource::Wgsl(shader::source(physics).into()),
-        });
+        let source = wgpu::ShaderSource::Wgsl(shader::source(physics).into());
+        // naga's guard against endless loops keeps drivers from unrolling the network's.
+        let checks = wgpu::ShaderRuntimeChecks {
+            force_loop_bounding: false,
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
+        // SAFETY: every loop in the shader counts up to a bound that it does not change.
+        let module = unsafe {
+            gpu.device.create_shader_module_trusted(
+                wgpu::ShaderModuleDescriptor { label: None, source },
+                checks,
+            )
+        };
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("decide"),
             layout: None,
