@@ -6,6 +6,7 @@
 #[path = "../tests/plain/mod.rs"]
 mod plain;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,13 +14,15 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_
 use snakepit::arena::{Brain, Physics, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions, Entrant, Episodes};
 use snakepit::bench::Workload;
+use snakepit::run::{Config, Run, Steps};
 
 const SNAKES: usize = 4096;
 
 fn steps(criterion: &mut Criterion) {
     let rules = Rules::default();
     let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
-    let mut backend = Backend::open(Physics::new(&rules).unwrap(), &options, 0).unwrap();
+    let mut backend =
+        Backend::open(Physics::new(&rules).unwrap(), &options, Default::default()).unwrap();
     println!("backend: {backend}");
 
     for (workload, baseline_episodes, episodes) in
@@ -55,5 +58,24 @@ fn steps(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps);
+/// Crossover, mutation and repacking for play, on one core.
+fn breeding(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let config = Config {
+        population: Some(SNAKES),
+        steps: Some(Steps(1)),
+        backend: BackendKind::Cpu,
+        ..Config::default()
+    };
+    let mut run = Run::create(folder.path(), config).unwrap();
+    run.train(|_| ControlFlow::Continue(())).unwrap();
+    let mut group = criterion.benchmark_group("breeding");
+    group.throughput(Throughput::Elements(64));
+    let mut firsts = (0..SNAKES).step_by(64).cycle();
+    group.bench_function("children", |bencher| {
+        bencher.iter(|| firsts.next().map(|first| run.specimens(first..first + 64)))
+    });
+}
+
+criterion_group!(benches, steps, breeding);
 criterion_main!(benches);

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use snakepit::arena::{Physics, Rules};
-use snakepit::backend::{Backend, BackendOptions};
+use snakepit::backend::{Backend, BackendOptions, Demand};
 use snakepit::run::{Config, Model, Run, Steps, evaluate};
 
 fn main() -> snakepit::Result<()> {
@@ -35,7 +35,11 @@ fn main() -> snakepit::Result<()> {
     })?;
 
     let model = Model::load(run.folder())?;
-    let mut backend = Backend::open(Physics::new(&model.rules)?, &BackendOptions::default(), 1000)?;
+    let mut backend = Backend::open(
+        Physics::new(&model.rules)?,
+        &BackendOptions::default(),
+        Demand::Episodes(1000),
+    )?;
     let summary = evaluate(&mut backend, &model.genome, 1000, 0, |_| ())?;
     println!("the champion eats {:.1} ± {:.1} nibbles a life", summary.mean, summary.sem);
     Ok(())

@@ -1,4 +1,4 @@
-// What the stages share. Every SHOUTING_CONSTANT comes from Rust, through `gpu/shader.rs`, and a
+// What the stages share. Every SHOUTING_CONSTANT comes from Rust, through `device/shader.rs`, and a
 // test there checks each struct's layout against its namesake.
 
 struct Tables {

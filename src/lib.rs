@@ -7,7 +7,7 @@
 //! use std::ops::ControlFlow;
 //!
 //! use snakepit::arena::Physics;
-//! use snakepit::backend::{Backend, BackendOptions};
+//! use snakepit::backend::{Backend, Demand, BackendOptions};
 //! use snakepit::run::{Config, Model, Run, Steps, evaluate};
 //!
 //! # let folder = tempfile::tempdir().unwrap();
@@ -16,7 +16,7 @@
 //! Run::create(folder, config)?.train(|_| ControlFlow::Continue(()))?;
 //!
 //! let model = Model::load(folder)?;
-//! let mut backend = Backend::open(Physics::new(&model.rules)?, &BackendOptions::default(), 100)?;
+//! let mut backend = Backend::open(Physics::new(&model.rules)?, &BackendOptions::default(), Demand::Episodes(100))?;
 //! let summary = evaluate(&mut backend, &model.genome, 100, 0, |_| ())?;
 //! assert_eq!(summary.episodes, 100);
 //! # Ok::<(), snakepit::Error>(())

@@ -5,6 +5,7 @@ mod cli;
 use std::process::ExitCode;
 
 use clap::Parser;
+use snakepit::backend::Cluster;
 
 fn main() -> ExitCode {
     // Mesa's device-select layer looks for a desktop, and prints an error on a machine without one.
@@ -13,8 +14,9 @@ fn main() -> ExitCode {
         // SAFETY: no other thread has been started yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    cli::Cli::parse().run().unwrap_or_else(|error| {
-        cli::output::note(format_args!("error: {error:#}"));
-        ExitCode::FAILURE
-    })
+    let command = cli::Cli::parse();
+    let complain = |error: &anyhow::Error| cli::output::note(format_args!("error: {error:#}"));
+    Cluster::launch(|cluster| command.run(cluster), complain)
+        .inspect_err(complain)
+        .unwrap_or(ExitCode::FAILURE)
 }

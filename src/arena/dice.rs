@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::units::Point;
 
+pub const SCRAMBLE: [u32; 2] = [0x85eb_ca6b, 0xc2b2_ae35];
+
 /// A counter-based stream that needs only 32-bit operations, so that a shader can share it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Dice {
-    key: [u32; 2],
-    rolls: u32,
+pub struct Dice {
+    pub key: [u32; 2],
+    pub rolls: u32,
 }
 
 impl Dice {
@@ -32,7 +34,7 @@ impl Dice {
 
 /// A bijection in which every input bit reaches every output bit: MurmurHash3's finaliser.
 fn scramble(word: u32) -> u32 {
-    let word = (word ^ word >> 16).wrapping_mul(0x85eb_ca6b);
-    let word = (word ^ word >> 13).wrapping_mul(0xc2b2_ae35);
+    let word = (word ^ word >> 16).wrapping_mul(SCRAMBLE[0]);
+    let word = (word ^ word >> 13).wrapping_mul(SCRAMBLE[1]);
     word ^ word >> 16
 }

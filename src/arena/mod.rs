@@ -6,12 +6,12 @@
 pub(crate) mod batch;
 pub(crate) mod block;
 pub(crate) mod brain;
-mod dice;
+pub(crate) mod dice;
 mod genome;
 pub(crate) mod lanes;
-mod motion;
-mod nibbles;
-mod physics;
+pub(crate) mod motion;
+pub(crate) mod nibbles;
+pub(crate) mod physics;
 mod rules;
 pub(crate) mod sense;
 mod state;

@@ -1,4 +1,5 @@
-//! Steering, segment physics and hunger, with one snake in each lane.
+//! Steering, segment physics and hunger, with one snake in each lane. The twin of
+//! `shaders/motion.wgsl`.
 
 use fearless_simd::{i32x16, mask32x16, prelude::*};
 
@@ -114,9 +115,9 @@ fn untangle<S: Simd>(
 
 /// A vector whose longer axis is in this range is normalised with 13 bits of precision or more,
 /// and without overflow. The gap between segments nearly always is.
-const MIN_AXIS: i32 = 1 << 12;
-const MAX_AXIS: i32 = 20_000;
-const SCALE_BITS: u32 = 16;
+pub const MIN_AXIS: i32 = 1 << 12;
+pub const MAX_AXIS: i32 = 20_000;
+pub const SCALE_BITS: u32 = 16;
 
 /// The vector of length [`GAP`] along `vector`, in the `wanted` lanes. Zero points along +x.
 #[inline(always)]

@@ -8,10 +8,10 @@ use super::physics::Physics;
 use super::units::PIXEL;
 
 /// A nibble bounces this far from a wall, in subpixels.
-const BOUNCE_MARGIN: i32 = 70 * PIXEL;
-const REBOUND_BITS: u32 = 16;
+pub const BOUNCE_MARGIN: i32 = 70 * PIXEL;
+pub const REBOUND_BITS: u32 = 16;
 /// A bounce multiplies the velocity by −0.9.
-const REBOUND: i32 = -(9 << REBOUND_BITS) / 10;
+pub const REBOUND: i32 = -(9 << REBOUND_BITS) / 10;
 
 #[inline(always)]
 pub fn drift<S: Simd>(simd: S, block: &mut Block, physics: &Physics) {

@@ -1,16 +1,19 @@
 //! The rules, checked and turned into the integers that a tick uses.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::rules::Rules;
 use super::sense::Optics;
 use super::units::{Heading, Health, PIXEL, Point};
 use crate::error::Result;
 
 /// A [`Gait::stride`] has this many bits below the subpixel.
-pub(super) const STRIDE_BITS: u32 = 4;
+pub(crate) const STRIDE_BITS: u32 = 4;
 
 /// How a snake of some length moves.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gait {
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Gait {
     /// The head's advance in a tick.
     pub stride: i32,
     /// The heading gained in a tick at full turn.
@@ -23,12 +26,12 @@ pub struct Physics {
     rules: Rules,
     pub(crate) size: Point,
     pub(crate) optics: Optics,
-    pub(super) health_at_birth: Health,
-    pub(super) health_per_nibble: Health,
-    pub(super) max_health: Health,
-    pub(super) hunger: Health,
+    pub(crate) health_at_birth: Health,
+    pub(crate) health_per_nibble: Health,
+    pub(crate) max_health: Health,
+    pub(crate) hunger: Health,
     /// Indexed by length.
-    pub(super) gaits: Vec<Gait>,
+    pub(crate) gaits: Vec<Gait>,
 }
 
 impl Physics {

@@ -18,7 +18,7 @@ pub const DISTANCE_SHIFT: u32 = 3;
 /// The greatest sight in units of distance. Its square is exact in an `f32`.
 const MAX_SIGHT: i32 = (1 << 12) - 1;
 /// Offsets are clamped to this, which is out of sight.
-const MAX_OFFSET: i32 = i16::MAX as i32;
+pub const MAX_OFFSET: i32 = i16::MAX as i32;
 /// Stands in for a zero offset: it points along +x, and its distance rounds to nothing.
 pub const ZERO_OFFSET: i32 = (1 << DISTANCE_SHIFT) - 1;
 /// Bits dropped from an offset rotated into the head's frame, to leave room for a tangent.

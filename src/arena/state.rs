@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::brain::Brain;
 use super::dice::Dice;
 use super::physics::Physics;
 use super::tables::TABLES;
-use super::units::{Heading, Health, PIXEL, Point, RADIUS, REACH, WALL_MARGIN};
+use super::units::{Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, WALL_MARGIN};
 use crate::error::{Error, Result};
 
 const SCORE_PER_NIBBLE: f64 = 33.0;
@@ -93,7 +94,8 @@ impl Snake {
 }
 
 /// A piece of food.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 pub struct Nibble {
     /// Its centre.
     pub position: Point,
@@ -104,7 +106,7 @@ pub struct Nibble {
 impl Nibble {
     fn random(physics: &Physics, dice: &mut Dice) -> Self {
         let position = dice.place(physics.size, RADIUS);
-        let [x, y] = [(); 2].map(|()| dice.between(1 - PIXEL, PIXEL - 1));
+        let [x, y] = [(); 2].map(|()| dice.between(-MAX_DRIFT, MAX_DRIFT));
         Self { position, velocity: Point { x, y } }
     }
 }
@@ -118,7 +120,7 @@ pub struct Arena {
     pub nibbles: Vec<Nibble>,
     /// Ticks played. Time stands still while no snake lives.
     pub tick: u64,
-    dice: Dice,
+    pub(crate) dice: Dice,
     /// Snakes that were replaced, oldest first, each with the tick in which it was.
     replaced: VecDeque<(u64, Snake)>,
 }

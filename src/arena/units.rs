@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// One pixel, in the subpixels that positions are kept in.
@@ -14,11 +15,14 @@ pub(crate) const GAP: i32 = 2 * RADIUS;
 pub(crate) const WALL_MARGIN: i32 = 24 * PIXEL;
 /// A head nearer than this to a nibble eats it, in subpixels.
 pub(crate) const REACH: i32 = 30 * PIXEL;
+/// A new nibble's greatest speed on each axis, in subpixels.
+pub(crate) const MAX_DRIFT: i32 = PIXEL - 1;
 /// Ticks in a second of real time.
 pub const TICKS_PER_SECOND: u32 = 125;
 
 /// A place or a velocity, in subpixels. x runs right and y runs down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 #[expect(missing_docs, reason = "the axes")]
 pub struct Point {
     pub x: i32,

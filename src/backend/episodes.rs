@@ -1,16 +1,22 @@
 //! The upper seam: "play these episodes".
 //!
-//! An episode's outcome is a pure function of the rules, a genome and a seed. So seats, lanes and
-//! threads are only scheduling, and a seat whose snake has died takes the next episode.
+//! An episode's outcome is a pure function of the rules, a genome and a seed. So seats, lanes,
+//! threads and ranks are only scheduling, and a seat whose snake has died takes the next episode.
 
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Outcome};
-use crate::arena::{Arena, Brain, Pen};
+use super::seats::{Seat, Seats};
+use super::{Backend, Cluster, Outcome};
+use crate::arena::{Arena, Brain};
 use crate::error::Result;
+
+/// Ranks play this long between exchanges, so that little of their time goes on waiting for each other.
+const EXCHANGE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Who plays an episode, and in what arena.
 pub struct Entrant {
@@ -20,37 +26,29 @@ pub struct Entrant {
     pub seed: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Seat {
-    episode: usize,
-    arena: Arena,
-}
-
-impl Pen for Seat {
-    fn arena(&self) -> &Arena {
-        &self.arena
-    }
-
-    fn arena_mut(&mut self) -> &mut Arena {
-        &mut self.arena
-    }
-}
-
 /// Numbered episodes, each of one snake alone in a new arena.
 ///
-/// It can be saved between any two stints, and carried on with any backend.
-#[derive(Clone, Serialize, Deserialize)]
+/// It can be saved between any two stints, and carried on with any backend and any number of ranks.
+/// In a [`Cluster`], every rank must make the same calls; each plays its share and learns every outcome.
+#[derive(Serialize, Deserialize)]
 pub struct Episodes {
     outcomes: Vec<Option<Outcome>>,
-    started: usize,
     finished: usize,
-    seats: Vec<Seat>,
+    seats: Seats,
+    /// This rank's episodes that have not started. It is worked out at the first stint.
+    #[serde(skip)]
+    waiting: Option<VecDeque<usize>>,
 }
 
 impl Episodes {
     /// Episodes `0..count`, none of them started.
     pub fn new(count: usize) -> Self {
-        Self { outcomes: vec![None; count], started: 0, finished: 0, seats: Vec::new() }
+        Self {
+            outcomes: vec![None; count],
+            finished: 0,
+            seats: Seats::Host(Vec::new()),
+            waiting: None,
+        }
     }
 
     /// Plays episodes `0..count` to their ends.
@@ -81,46 +79,74 @@ impl Episodes {
         self.outcomes.iter().flatten().copied()
     }
 
-    /// Plays for a fraction of a second, and returns the steps taken.
+    /// The steps that those took.
+    pub fn steps(&self) -> u64 {
+        self.outcomes().map(|outcome| u64::from(outcome.ticks)).sum()
+    }
+
+    /// Plays for a fraction of a second, and returns the steps taken, by all ranks.
     ///
-    /// `entrant` is called once for each episode, in parallel, when a seat is free for it.
+    /// `entrant` is called for each episode, in parallel, when a seat is free for it.
     pub fn play_stint(
         &mut self,
         backend: &mut Backend,
         entrant: impl Fn(usize) -> Entrant + Sync,
     ) -> Result<u64> {
-        self.fill_seats(backend, entrant);
-        let ticks = backend.stint(self.started - self.finished);
-        let steps = backend.advance(&mut self.seats, ticks)?;
-        for seat in &self.seats {
-            if let Some(outcome) = Outcome::of(&seat.arena.snakes[0])
-                && self.outcomes[seat.episode].replace(outcome).is_none()
-            {
-                self.finished += 1;
+        let cluster = backend.cluster;
+        let mut waiting = self.waiting.take().map_or_else(|| self.take_share(cluster), Ok)?;
+        let (began, mut steps, mut ended) = (Instant::now(), 0, Vec::new());
+        while let left @ 1.. = waiting.len() + self.seats.living() {
+            let start = |backend: &Backend, most: usize| {
+                let episodes: Vec<_> = waiting.drain(..most.min(waiting.len())).collect();
+                start_episodes(backend, episodes, &entrant)
+            };
+            steps += self.seats.play(backend, left, start, |episode, outcome| {
+                // A dead snake may keep its seat, and be reported again.
+                if self.outcomes[episode].replace(outcome).is_none() {
+                    ended.push((episode, outcome));
+                }
+            })?;
+            if cluster.ranks() == 1 || began.elapsed() >= EXCHANGE_INTERVAL {
+                break;
             }
         }
-        Ok(steps)
+        self.waiting = Some(waiting);
+
+        let mut all_steps = 0;
+        for (steps, ended) in cluster.exchange((steps, ended))? {
+            all_steps += steps;
+            self.finished += ended.len();
+            ended.into_iter().for_each(|(episode, outcome)| self.outcomes[episode] = Some(outcome));
+        }
+        Ok(all_steps)
     }
 
-    fn fill_seats(&mut self, backend: &Backend, entrant: impl Fn(usize) -> Entrant + Sync) {
-        let free = backend.capacity().saturating_sub(self.started - self.finished);
-        let episodes = self.started..self.outcomes.len().min(self.started + free);
-        if episodes.is_empty() {
-            return;
-        }
-        self.started = episodes.end;
-        let physics = backend.physics();
-        let start = |episode| {
-            let Entrant { brain, seed } = entrant(episode);
-            Seat { episode, arena: Arena::new(physics, seed, [brain]) }
-        };
-        let mut newcomers =
-            backend.install(|| episodes.into_par_iter().map(start).collect::<Vec<_>>()).into_iter();
-        for (seat, newcomer) in
-            self.seats.iter_mut().filter(|seat| !seat.arena.is_alive()).zip(&mut newcomers)
-        {
-            *seat = newcomer;
-        }
-        self.seats.extend(newcomers);
+    /// Gives up other ranks' seats, and returns this rank's episodes that have not started.
+    fn take_share(&mut self, cluster: Cluster) -> Result<VecDeque<usize>> {
+        let is_ours = |episode: &usize| episode % cluster.ranks() == cluster.rank();
+        let mut seats = self.seats.to_vec()?;
+        seats.retain(|seat| is_ours(&seat.episode));
+        let seated: HashSet<_> = seats.iter().map(|seat| seat.episode).collect();
+        self.seats = Seats::Host(seats);
+        let unplayed =
+            |episode: &usize| self.outcomes[*episode].is_none() && !seated.contains(episode);
+        Ok((0..self.outcomes.len()).filter(is_ours).filter(unplayed).collect())
+    }
+}
+
+/// Makes the arenas of some episodes, in parallel.
+fn start_episodes(
+    backend: &Backend,
+    episodes: Vec<usize>,
+    entrant: &(impl Fn(usize) -> Entrant + Sync),
+) -> Vec<Seat> {
+    let physics = backend.physics();
+    let start = |episode| {
+        let Entrant { brain, seed } = entrant(episode);
+        Seat { episode, arena: Arena::new(physics, seed, [brain]) }
+    };
+    match episodes.is_empty() {
+        true => Vec::new(),
+        false => backend.install(|| episodes.into_par_iter().map(start).collect()),
     }
 }

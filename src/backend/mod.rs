@@ -4,28 +4,38 @@
 //! [`Episodes`], which plays lone snakes to their ends.
 
 mod choose;
+mod cluster;
 mod cpu;
+mod device;
 mod episodes;
 mod gpu;
 mod options;
 mod outcome;
+mod resident;
 mod sample;
+pub(crate) mod seats;
 mod simd;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
 use rayon::ThreadPool;
 
+pub use choose::Demand;
+pub use cluster::Cluster;
 pub use episodes::{Entrant, Episodes};
 pub use gpu::Split;
 pub use options::{BackendKind, BackendOptions};
 pub use outcome::{DeathShares, Outcome, Summary, Tally};
+pub use resident::ResidentTuning;
 pub use simd::SimdLevel;
 
-use crate::arena::{Pen, Physics};
+use crate::arena::{Arena, Pen, Physics};
 use crate::error::{Error, Result};
+use device::Kernel;
 use gpu::Gpu;
+use resident::Resident;
 
 /// Stints this long make loading the arenas cheap, and lose little to lanes whose snakes have died.
 const MAX_STINT_TICKS: u32 = 128;
@@ -41,22 +51,40 @@ pub(crate) enum Work {
     Inference,
 }
 
+/// Where snakes sense and think.
+enum Engine {
+    Cpu,
+    Gpu(Box<Gpu>),
+    /// Episodes that are lodged on the device share it.
+    Resident(Arc<Resident>),
+}
+
+impl Engine {
+    fn kernel(&self) -> Option<&Kernel> {
+        match self {
+            Self::Cpu => None,
+            Self::Gpu(gpu) => Some(&gpu.kernel),
+            Self::Resident(resident) => Some(&resident.kernel),
+        }
+    }
+}
+
 /// Threads, and perhaps a GPU, that advance arenas under one set of rules.
 pub struct Backend {
     physics: Physics,
     threads: ThreadPool,
     simd: SimdLevel,
     level: Level,
-    gpu: Option<Gpu>,
+    engine: Engine,
+    cluster: Cluster,
     note: Option<String>,
     /// From the last stint.
     time_per_step: Duration,
 }
 
 impl Backend {
-    /// Opens the backend that the options ask for. `snakes` is about how many will play at once,
-    /// which is what `auto` chooses by.
-    pub fn open(physics: Physics, options: &BackendOptions, snakes: usize) -> Result<Self> {
+    /// Opens the backend that the options ask for.
+    pub fn open(physics: Physics, options: &BackendOptions, demand: Demand) -> Result<Self> {
         options.validate()?;
         let simd = options.simd.unwrap_or_else(SimdLevel::best);
         let threads = rayon::ThreadPoolBuilder::new()
@@ -68,12 +96,23 @@ impl Backend {
             threads,
             simd,
             level: simd.token()?,
-            gpu: None,
+            engine: Engine::Cpu,
+            cluster: Cluster::default(),
             note: None,
             time_per_step: Duration::from_micros(10),
         };
-        choose::equip(&mut backend, options, snakes)?;
+        choose::equip(&mut backend, options, demand)?;
         Ok(backend)
+    }
+
+    /// Makes it play only this rank's share of any [`Episodes`] that have yet to have a stint.
+    pub fn join(&mut self, cluster: Cluster) {
+        self.cluster = cluster;
+    }
+
+    /// The ranks that it shares episodes with.
+    pub fn cluster(&self) -> Cluster {
+        self.cluster
     }
 
     /// The rules that it plays by.
@@ -81,9 +120,13 @@ impl Backend {
         &self.physics
     }
 
-    /// [`BackendKind::Cpu`] or [`BackendKind::Gpu`].
+    /// What it is, which is never [`BackendKind::Auto`].
     pub fn kind(&self) -> BackendKind {
-        if self.gpu.is_some() { BackendKind::Gpu } else { BackendKind::Cpu }
+        match self.engine {
+            Engine::Cpu => BackendKind::Cpu,
+            Engine::Gpu(_) => BackendKind::Gpu,
+            Engine::Resident(_) => BackendKind::GpuResident,
+        }
     }
 
     /// The CPU threads that it uses.
@@ -103,9 +146,10 @@ impl Backend {
 
     /// How many snakes to play at once to keep it busy. More are split up.
     pub fn capacity(&self) -> usize {
-        match &self.gpu {
-            Some(gpu) => gpu.capacity(),
-            None => cpu::SNAKES_PER_THREAD * self.threads(),
+        match &self.engine {
+            Engine::Gpu(gpu) => gpu.capacity(),
+            Engine::Resident(resident) => resident.tuning.slots,
+            Engine::Cpu => cpu::SNAKES_PER_THREAD * self.threads(),
         }
     }
 
@@ -118,22 +162,38 @@ impl Backend {
     /// Plays `ticks` ticks in each pen's arena, and returns the steps taken.
     ///
     /// Keep pens in their places between calls: a GPU then holds on to their snakes' weights.
-    /// If a GPU fails, the arenas are left part-way and must be thrown away.
+    /// If a GPU fails, the arenas are left part-way and must be thrown away. `gpu-resident` refuses.
     pub fn advance<P: Pen>(&mut self, pens: &mut [P], ticks: u32) -> Result<u64> {
         self.work(pens, ticks, Work::Ticks)
     }
 
-    /// Plays ticks with nothing overlapped, and times their parts. The CPU has none, and plays none.
+    /// Like [`Self::advance`], for arenas of one snake each, which every backend can play.
+    pub fn advance_alone(&mut self, arenas: &mut [Arena], ticks: u32) -> Result<u64> {
+        if arenas.iter().any(|arena| arena.snakes.len() != 1) {
+            return Err(Error::Invalid("expected arenas of one snake each".into()));
+        }
+        let Engine::Resident(resident) = &self.engine else { return self.advance(arenas, ticks) };
+        arenas.iter().try_for_each(|arena| arena.check(&self.physics))?;
+        resident.advance(arenas, ticks)
+    }
+
+    /// Plays ticks with nothing overlapped, and times their parts. Only `gpu` has any, or plays any.
     pub(crate) fn split<P: Pen>(&mut self, pens: &mut [P], ticks: u32) -> Result<Option<Split>> {
-        self.gpu.as_mut().map(|gpu| gpu.split(&self.physics, pens, ticks)).transpose()
+        let Engine::Gpu(gpu) = &mut self.engine else { return Ok(None) };
+        gpu.split(&self.physics, pens, ticks).map(Some)
     }
 
     pub(crate) fn work<P: Pen>(&mut self, pens: &mut [P], ticks: u32, work: Work) -> Result<u64> {
         let started = Instant::now();
         pens.iter().try_for_each(|pen| pen.arena().check(&self.physics))?;
-        let steps = match &mut self.gpu {
-            Some(gpu) => self.threads.install(|| gpu.advance(&self.physics, pens, ticks, work))?,
-            None => cpu::advance(&self.threads, self.level, &self.physics, pens, ticks, work),
+        let steps = match &mut self.engine {
+            Engine::Resident(_) => return Err(choose::solo_only()),
+            Engine::Gpu(gpu) => {
+                self.threads.install(|| gpu.advance(&self.physics, pens, ticks, work))?
+            }
+            Engine::Cpu => {
+                cpu::advance(&self.threads, self.level, &self.physics, pens, ticks, work)
+            }
         };
         if steps > 0 {
             self.time_per_step = started.elapsed().div_f64(steps as f64);
@@ -151,8 +211,8 @@ impl std::fmt::Display for Backend {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let threads = self.threads();
         write!(f, "{} (", self.kind())?;
-        if let Some(gpu) = &self.gpu {
-            write!(f, "{}; ", gpu.adapter_name())?;
+        if let Some(kernel) = self.engine.kernel() {
+            write!(f, "{}; ", kernel.gpu.name)?;
         }
         write!(f, "{threads} thread{}, {})", if threads == 1 { "" } else { "s" }, self.simd)
     }

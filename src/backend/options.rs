@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use super::resident::ResidentTuning;
 use super::simd::SimdLevel;
 use crate::error::{Error, Result, check_range};
 
@@ -21,6 +22,8 @@ pub enum BackendKind {
     Cpu,
     /// Compute shaders, with physics on the CPU.
     Gpu,
+    /// Whole episodes in compute shaders. It cannot run `classic`.
+    GpuResident,
 }
 
 /// How to open a [`Backend`](super::Backend).
@@ -34,6 +37,10 @@ pub struct BackendOptions {
     pub adapter: Option<String>,
     /// The instruction set. The default is the best that the CPU has.
     pub simd: Option<SimdLevel>,
+    /// With no `adapter`, [which of several equal GPUs](crate::gpu::best_adapter) to take.
+    pub gpu_turn: usize,
+    /// Used by `gpu-resident`.
+    pub resident: ResidentTuning,
 }
 
 impl BackendOptions {
@@ -48,6 +55,7 @@ impl BackendOptions {
                 "an `adapter` was chosen, but the `cpu` backend uses none".into(),
             ));
         }
+        self.resident.validate()?;
         check_range("threads", self.threads.unwrap_or(1), 1..=1024)
     }
 }

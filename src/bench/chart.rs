@@ -48,7 +48,7 @@ impl Report {
             heading.draw_text(&label, &(FONT, 16).into(), (x + 30, y - 5))?;
         }
         for (row, workload) in panels.split_evenly((2, 2)).chunks(2).zip(Workload::ALL) {
-            self.draw_panel(&row[0], workload, "whole tick", |row| row.tick)?;
+            self.draw_panel(&row[0], workload, "whole tick", |row| Some(row.tick))?;
             self.draw_panel(&row[1], workload, "inference alone", |row| row.inference)?;
         }
         page.present()
@@ -60,10 +60,15 @@ impl Report {
         panel: &Area,
         workload: Workload,
         measure: &str,
-        rate: fn(&Row) -> Rate,
+        rate: fn(&Row) -> Option<Rate>,
     ) -> Drawn {
         let bounds = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
-        let rates = self.rows.iter().flat_map(|row| [row.tick.median, row.inference.median]);
+        let rates = self
+            .rows
+            .iter()
+            .flat_map(|row| [Some(row.tick), row.inference])
+            .flatten()
+            .map(|rate| rate.median);
         let (slowest, fastest) = rates.fold((1e6, 1e6), bounds);
         let mut populations: Vec<_> = self
             .rows
@@ -95,7 +100,7 @@ impl Report {
             .draw()?;
         for (path, colour) in self.paths().into_iter().zip(COLOURS.iter().cycle()) {
             let rows = self.rows.iter().filter(|row| row.workload == workload && row.path == *path);
-            let points = rows.map(|row| (row.snakes as f64, rate(row).median));
+            let points = rows.filter_map(|row| Some((row.snakes as f64, rate(row)?.median)));
             chart.draw_series(
                 LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3),
             )?;

@@ -1,11 +1,13 @@
 //! Timing one path on one population.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::arena::{Pen, Troupe};
-use crate::backend::{Backend, Split, Work};
+use crate::arena::{Arena, Pen, Troupe};
+use crate::backend::seats::{Seat, Seats};
+use crate::backend::{Backend, BackendKind, Split, Work};
 use crate::error::Result;
 
 /// A slow path may overrun its time box by this factor, to get [`FEWEST_SAMPLES`].
@@ -25,9 +27,27 @@ pub struct Rate {
     pub mean_length: f64,
 }
 
+/// Sensing and thinking alone. `None` for `gpu-resident`, which cannot part them from the rest.
+pub fn inference(
+    backend: &mut Backend,
+    pens: &mut [Troupe],
+    time_box: Duration,
+) -> Result<Option<Rate>> {
+    let can = backend.kind() != BackendKind::GpuResident;
+    can.then(|| stints(backend, pens, Work::Inference, time_box)).transpose()
+}
+
+/// The whole tick.
+pub fn tick(backend: &mut Backend, pens: &mut [Troupe], time_box: Duration) -> Result<Rate> {
+    match backend.kind() {
+        BackendKind::GpuResident => episodes(backend, pens, time_box),
+        _ => stints(backend, pens, Work::Ticks, time_box),
+    }
+}
+
 /// Times stints as training plays them: of as many snakes as the backend holds at once, for as many
 /// ticks as it asks for. A larger population takes turns.
-pub fn rate(
+fn stints(
     backend: &mut Backend,
     pens: &mut [Troupe],
     work: Work,
@@ -36,20 +56,49 @@ pub fn rate(
     let window = pens.len().div_ceil(pens.len().div_ceil(backend.capacity()));
     // To warm up, and to let the backend find its pace.
     backend.work(&mut pens[..window], 1, work)?;
+    let mut firsts = (0..=pens.len() - window).step_by(window).cycle();
+    sample(time_box, || {
+        let pens = &mut pens[firsts.next().unwrap_or(0)..][..window];
+        let (ticks, started) = (backend.stint(window), Instant::now());
+        let rate = backend.work(pens, ticks, work)? as f64 / started.elapsed().as_secs_f64();
+        let segments: usize = pens.iter().map(|pen| pen.arena().snakes[0].segments.len()).sum();
+        Ok((rate, segments as f64 / window as f64))
+    })
+}
 
+/// Times episodes that start from the population's states. Each death frees a seat for a newborn.
+fn episodes(backend: &mut Backend, pens: &[Troupe], time_box: Duration) -> Result<Rate> {
+    let (at_once, mut seats, mut next) =
+        (pens.len().min(backend.capacity()), Seats::Host(Vec::new()), 0);
+    let mut start = |backend: &Backend, count: usize| {
+        let seat = |episode: usize| {
+            let warmed = pens[episode % pens.len()].arena();
+            let newborn = || {
+                Arena::new(backend.physics(), episode as u64, [Arc::clone(&warmed.snakes[0].brain)])
+            };
+            Seat { episode, arena: if episode < at_once { warmed.clone() } else { newborn() } }
+        };
+        next += count;
+        (next - count..next).map(seat).collect()
+    };
+    let mut play = || {
+        let started = Instant::now();
+        let steps = seats.play(backend, at_once, &mut start, |_, _| ())?;
+        Ok((steps as f64 / started.elapsed().as_secs_f64(), seats.mean_length()))
+    };
+    play()?;
+    sample(time_box, play)
+}
+
+/// Fills a time box with samples, each a rate and a mean length.
+fn sample(time_box: Duration, mut take: impl FnMut() -> Result<(f64, f64)>) -> Result<Rate> {
     let (started, mut rates, mut lengths) = (Instant::now(), Vec::new(), 0.0);
-    while started.elapsed()
-        < if rates.len() < FEWEST_SAMPLES { time_box * OVERRUN } else { time_box }
-        || rates.is_empty()
+    while rates.is_empty()
+        || started.elapsed() < time_box * if rates.len() < FEWEST_SAMPLES { OVERRUN } else { 1 }
     {
-        let first = rates.len() % (pens.len() / window) * window;
-        let pens = &mut pens[first..first + window];
-        let (ticks, stint) = (backend.stint(window), Instant::now());
-        let steps = backend.work(pens, ticks, work)?;
-        rates.push(steps as f64 / stint.elapsed().as_secs_f64());
-        lengths += pens.iter().map(|pen| pen.arena().snakes[0].segments.len()).sum::<usize>()
-            as f64
-            / window as f64;
+        let (rate, length) = take()?;
+        rates.push(rate);
+        lengths += length;
     }
     rates.sort_by(f64::total_cmp);
     let quantile = |share: f64| {
@@ -64,7 +113,7 @@ pub fn rate(
     })
 }
 
-/// Where a GPU's tick goes, once the weights are on the device. `None` for the CPU.
+/// Where a GPU's tick goes, once the weights are on the device. `None` for all but `gpu`.
 pub fn split(backend: &mut Backend, pens: &mut [Troupe]) -> Result<Option<Split>> {
     let window = pens.len().min(backend.capacity());
     backend.split(&mut pens[..window], backend.stint(window).min(32))

@@ -13,8 +13,8 @@ pub use measure::Rate;
 pub use report::{Crossover, Path, Report, Row};
 pub use workload::Workload;
 
-use crate::arena::{Physics, Rules, Troupe};
-use crate::backend::{Backend, BackendKind, BackendOptions, SimdLevel, Work};
+use crate::arena::{Pen, Physics, Rules, Troupe};
+use crate::backend::{Backend, BackendKind, BackendOptions, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
 use crate::{gpu, memory};
 
@@ -33,6 +33,8 @@ pub struct Plan {
     pub threads: Option<usize>,
     /// Whether to time each GPU adapter too.
     pub gpus: bool,
+    /// `gpu-resident` is timed with each of these.
+    pub tunings: Vec<ResidentTuning>,
 }
 
 impl Plan {
@@ -45,12 +47,13 @@ impl Plan {
             time: Duration::from_secs(120),
             threads: None,
             gpus: true,
+            tunings: vec![ResidentTuning::default()],
         }
     }
 
     /// Three populations, in some seconds.
     pub fn quick() -> Self {
-        Self { populations: vec![64, 4096, 32_768], time: Duration::from_secs(9), ..Self::full() }
+        Self { populations: vec![64, 4096, 32_768], time: Duration::from_secs(10), ..Self::full() }
     }
 
     /// Checks that all paths agree, and then times them. `progress` is told the rows done, and how
@@ -85,12 +88,12 @@ impl Plan {
                 // Inference moves nothing, so every path times it on the very same states.
                 let inferences = paths
                     .iter_mut()
-                    .map(|(_, backend)| measure::rate(backend, pens, Work::Inference, time_box));
+                    .map(|(_, backend)| measure::inference(backend, pens, time_box));
                 for (inference, (path, backend)) in
                     inferences.collect::<Result<Vec<_>>>()?.into_iter().zip(&mut paths)
                 {
                     progress(report.rows.len(), rows);
-                    let tick = measure::rate(backend, pens, Work::Ticks, time_box)?;
+                    let tick = measure::tick(backend, pens, time_box)?;
                     let split = measure::split(backend, pens)?;
                     report.rows.push(Row::new(
                         workload,
@@ -113,7 +116,8 @@ impl Plan {
         physics: &Physics,
         skipped: &mut Vec<String>,
     ) -> Result<Vec<(Path, Backend)>> {
-        let open = |options: BackendOptions| Backend::open(physics.clone(), &options, 0);
+        let open =
+            |options: BackendOptions| Backend::open(physics.clone(), &options, Default::default());
         let cpu = |simd, threads| {
             open(BackendOptions {
                 simd: Some(simd),
@@ -135,14 +139,22 @@ impl Plan {
             backends.into_iter().map(|backend| (Path::of(&backend, None), backend)).collect();
 
         for (index, adapter) in self.gpus.then(gpu::adapters).into_iter().flatten().enumerate() {
-            let options = BackendOptions {
-                adapter: Some(index.to_string()),
-                threads: self.threads,
-                ..BackendOptions::default()
-            };
-            match open(options) {
-                Ok(backend) => paths.push((Path::of(&backend, Some((index, adapter))), backend)),
-                Err(error) => skipped.push(error.to_string()),
+            let resident = self.tunings.iter().map(|&tuning| (BackendKind::GpuResident, tuning));
+            for (backend, resident) in
+                [(BackendKind::Gpu, ResidentTuning::default())].into_iter().chain(resident)
+            {
+                let options = BackendOptions {
+                    adapter: Some(index.to_string()),
+                    threads: self.threads,
+                    resident,
+                    ..BackendOptions::of(backend)
+                };
+                match open(options) {
+                    Ok(backend) => {
+                        paths.push((Path::of(&backend, Some((index, adapter, resident))), backend))
+                    }
+                    Err(error) => skipped.push(error.to_string()),
+                }
             }
         }
         Ok(paths)
@@ -153,8 +165,8 @@ impl Plan {
 fn check_agreement(paths: &mut [(Path, Backend)], pens: &[Troupe]) -> Result<()> {
     let mut expected = None;
     for (path, backend) in paths {
-        let mut played = pens.to_vec();
-        backend.advance(&mut played, 16)?;
+        let mut played: Vec<_> = pens.iter().map(|pen| pen.arena().clone()).collect();
+        backend.advance_alone(&mut played, 16)?;
         if *expected.get_or_insert_with(|| played.clone()) != played {
             return Err(Error::Invalid(format!(
                 "`{path}` disagrees with the other paths, so none was timed"
@@ -172,8 +184,12 @@ mod tests {
     fn a_path_that_plays_differently_is_caught() {
         let physics = |sight| Physics::new(&Rules { sight, ..Rules::default() }).unwrap();
         let path = |sight| {
-            let backend =
-                Backend::open(physics(sight), &BackendOptions::of(BackendKind::Cpu), 0).unwrap();
+            let backend = Backend::open(
+                physics(sight),
+                &BackendOptions::of(BackendKind::Cpu),
+                Default::default(),
+            )
+            .unwrap();
             (Path::of(&backend, None), backend)
         };
         let pens = Workload::Short.populate(&physics(600.0), 50).unwrap();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Machine, Rate, Workload};
 use crate::arena::Rules;
-use crate::backend::{Backend, SimdLevel, Split};
+use crate::backend::{Backend, BackendKind, ResidentTuning, SimdLevel, Split};
 use crate::gpu::Adapter;
 
 /// The results of one run.
@@ -36,7 +36,7 @@ impl Report {
 /// A way of running snakes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Path {
-    /// `cpu` or `gpu`. A CPU path below the best instruction set has that in its name: `cpu-fallback`.
+    /// The backend. A CPU path below the best instruction set has that in its name: `cpu-fallback`.
     #[serde(rename = "path")]
     pub name: String,
     /// The CPU threads that it uses.
@@ -47,10 +47,15 @@ pub struct Path {
     pub adapter: Option<usize>,
     /// Whether that adapter is only a program on the CPU.
     pub software: bool,
+    /// How `gpu-resident` was tuned.
+    pub tuning: Option<ResidentTuning>,
 }
 
 impl Path {
-    pub(super) fn of(backend: &Backend, adapter: Option<(usize, &Adapter)>) -> Self {
+    pub(super) fn of(
+        backend: &Backend,
+        adapter: Option<(usize, &Adapter, ResidentTuning)>,
+    ) -> Self {
         let (kind, simd) = (backend.kind(), backend.simd());
         Self {
             name: if simd == SimdLevel::best() {
@@ -60,8 +65,9 @@ impl Path {
             },
             threads: backend.threads(),
             simd,
-            adapter: adapter.map(|(index, _)| index),
-            software: adapter.is_some_and(|(_, adapter)| adapter.is_software()),
+            adapter: adapter.map(|(index, ..)| index),
+            software: adapter.is_some_and(|(_, adapter, _)| adapter.is_software()),
+            tuning: adapter.map(|(.., tuning)| tuning).filter(|_| kind == BackendKind::GpuResident),
         }
     }
 }
@@ -69,9 +75,13 @@ impl Path {
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, threads, simd, .. } = self;
+        let tuning = self.tuning.filter(|&tuning| tuning != ResidentTuning::default());
+        let tuning = tuning.map_or(String::new(), |tuning| {
+            format!(" {}/{}/{}", tuning.lanes, tuning.ticks, tuning.slots)
+        });
         f.pad(&match self.adapter {
             Some(index) => {
-                format!("{name} {index}{}", if self.software { " (software)" } else { "" })
+                format!("{name} {index}{tuning}{}", if self.software { " (software)" } else { "" })
             }
             None => format!("cpu {simd}, {threads} thread{}", if *threads == 1 { "" } else { "s" }),
         })
@@ -92,8 +102,8 @@ pub struct Row {
     pub steps_per_second: f64,
     /// The whole tick.
     pub tick: Rate,
-    /// Sensing and thinking alone. On a GPU that includes the round trip.
-    pub inference: Rate,
+    /// Sensing and thinking alone. On a GPU that includes the round trip. `gpu-resident` has none.
+    pub inference: Option<Rate>,
     /// Where a GPU's tick goes.
     pub split: Option<Split>,
 }
@@ -104,7 +114,7 @@ impl Row {
         path: Path,
         snakes: usize,
         tick: Rate,
-        inference: Rate,
+        inference: Option<Rate>,
         split: Option<Split>,
     ) -> Self {
         Self { workload, path, snakes, steps_per_second: tick.median, tick, inference, split }
@@ -144,8 +154,10 @@ impl Crossover {
                     .last()
                     .map(|row| row.snakes)
             };
-            let (tick, inference) =
-                (overtakes(|row| row.tick.median), overtakes(|row| row.inference.median));
+            let (tick, inference) = (
+                overtakes(|row| row.tick.median),
+                overtakes(|row| row.inference.map_or(0.0, |rate| rate.median)),
+            );
             Self { workload: *workload, path: path.clone(), tick, inference }
         };
         smallest.map(crossover).collect()
@@ -165,9 +177,10 @@ mod tests {
                 simd: SimdLevel::Fallback,
                 adapter,
                 software: false,
+                tuning: None,
             };
             let rate = |median| Rate { median, spread: 0.0, samples: 1, mean_length: 1.0 };
-            Row::new(Workload::Short, path, snakes, rate(tick), rate(inference), None)
+            Row::new(Workload::Short, path, snakes, rate(tick), Some(rate(inference)), None)
         };
         let on_gpu = [(1, [9.0, 1.0]), (2, [1.0, 9.0]), (3, [9.0, 9.0]), (4, [9.0, 1.0])];
         let rows = on_gpu.map(|(snakes, rates)| {

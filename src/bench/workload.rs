@@ -44,7 +44,11 @@ impl Workload {
 
     /// Lone snakes, tiled from a pool of warmed-up states. Any first few are a fair sample.
     pub fn populate(self, physics: &Physics, snakes: usize) -> Result<Vec<Troupe>> {
-        let mut backend = Backend::open(physics.clone(), &BackendOptions::of(BackendKind::Cpu), 0)?;
+        let mut backend = Backend::open(
+            physics.clone(),
+            &BackendOptions::of(BackendKind::Cpu),
+            Default::default(),
+        )?;
         let mut chains: Vec<_> = (0..CHAINS)
             .map(|chain| Troupe::new(physics, chain as u64, vec![self.mutant(chain)]))
             .collect();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use snakepit::arena::Rules;
+use snakepit::backend::ResidentTuning;
 use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
 use snakepit::run::{Config, Steps};
 
@@ -27,12 +28,15 @@ pub struct Args {
     /// The populations to time, with commas between [default: 64 to 1048576]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     population: Vec<usize>,
-    /// Take the rules from this TOML file
+    /// Take the rules and the tuning of gpu-resident from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Threads for the paths that use more than one [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// Time gpu-resident with other lanes/ticks/slots too, at a population of 131072 by default
+    #[arg(long, conflicts_with = "cpu_only")]
+    sweep: bool,
     /// Leave the GPUs out
     #[arg(long)]
     cpu_only: bool,
@@ -40,6 +44,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut plan = if args.quick { Plan::quick() } else { Plan::full() };
+    if args.sweep {
+        plan.populations = vec![ResidentTuning::default().slots];
+    }
     if !args.population.is_empty() {
         plan.time = plan
             .time
@@ -47,7 +54,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         plan.populations.clone_from(&args.population);
     }
     if let Some(path) = &args.config {
-        plan.rules = Config::load(path)?.rules;
+        let config = Config::load(path)?;
+        (plan.rules, plan.tunings) = (config.rules, vec![config.resident]);
+    }
+    if args.sweep {
+        plan.tunings = plan.tunings[0].neighbours();
     }
     (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
 
@@ -100,10 +111,12 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
                 format!("overtakes the CPU from {snakes} snakes")
             })
         });
-        writeln!(
-            text,
-            "{path}, {workload}: {tick} on the whole tick, and {inference} on inference"
-        )?;
+        let inference = if path.tuning.is_some() {
+            String::new()
+        } else {
+            format!(", and {inference} on inference")
+        };
+        writeln!(text, "{path}, {workload}: {tick} on the whole tick{inference}")?;
     }
     for reason in &report.skipped {
         writeln!(text, "Skipped: {reason}")?;
@@ -112,15 +125,20 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
 }
 
 fn write_rates(text: &mut String, rows: &[Row]) -> std::fmt::Result {
+    let width = rows.iter().map(|row| row.path.to_string().len()).max().unwrap_or(0);
     let shown = |rate: Rate| format!("{} ±{:3.0}%", Steps(rate.median as u64), 100.0 * rate.spread);
     writeln!(
         text,
-        "\n{:8} {:>8}  {:25} {:>6} {:>13} {:>13}",
+        "\n{:8} {:>8}  {:width$} {:>6} {:>13} {:>13}",
         "workload", "snakes", "path", "length", "whole tick", "inference"
     )?;
     rows.iter().try_for_each(|Row { workload, snakes, path, tick, inference, .. }| {
-        let (length, tick, inference) = (tick.mean_length, shown(*tick), shown(*inference));
-        writeln!(text, "{workload:8} {snakes:8}  {path:25} {length:6.1} {tick:>13} {inference:>13}")
+        let (length, tick, inference) =
+            (tick.mean_length, shown(*tick), inference.map_or("-".into(), shown));
+        writeln!(
+            text,
+            "{workload:8} {snakes:8}  {path:width$} {length:6.1} {tick:>13} {inference:>13}"
+        )
     })
 }
 

@@ -1,7 +1,7 @@
 //! `snakepit devices`
 
 use snakepit::backend::SimdLevel;
-use snakepit::gpu::{adapters, find_adapter};
+use snakepit::gpu::{adapters, best_adapter};
 
 use super::output;
 
@@ -15,10 +15,10 @@ pub fn run() -> anyhow::Result<()> {
     for (index, adapter) in adapters().iter().enumerate() {
         output::result(format_args!("gpu {index}  {adapter}"))?;
     }
-    match find_adapter(None) {
-        Ok(best) if best.is_software() => {
-            output::note("`auto` never uses a software adapter; `--backend gpu` does.")
-        }
+    match best_adapter(0) {
+        Ok(best) if best.is_software() => output::note(
+            "`auto` never uses a software adapter; `--backend gpu` and `gpu-resident` do.",
+        ),
         Ok(_) => output::note("Pick one with `--adapter N`."),
         Err(none) => output::note(format_args!("Note: {none}")),
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use snakepit::arena::{Physics, Rules};
-use snakepit::backend::{Backend, Summary};
+use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
 use snakepit::run::{Config, Model, evaluate};
 
 use super::hardware::{self, HardwareArgs};
@@ -32,16 +32,21 @@ pub struct Args {
     hardware: HardwareArgs,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     let Model { genome, rules } = Model::load(&args.model)?;
     let mut config = match &args.config {
         Some(path) => Config::load(path)?,
         None => Config { rules, ..Config::default() },
     };
     config.apply(&args.hardware.overrides());
-    let mut backend =
-        Backend::open(Physics::new(&config.rules)?, &config.backend_options(), args.episodes)?;
+    let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
+    let demand = Demand::Episodes(args.episodes.div_ceil(cluster.ranks()));
+    let mut backend = Backend::open(Physics::new(&config.rules)?, &options, demand)?;
+    backend.join(cluster);
     hardware::announce(&backend);
+    if cluster.rank() > 0 {
+        return Ok(evaluate(&mut backend, &genome, args.episodes, args.seed, |_| ()).map(drop)?);
+    }
     if config.rules != Rules::default() {
         output::note(
             "Note: these are not the default rules, so the result compares only with others under them",

@@ -31,8 +31,10 @@ impl HardwareArgs {
 
 /// Tells the user what was chosen, and why.
 pub fn announce(backend: &Backend) {
-    output::note(format_args!("Backend: {backend}"));
-    if let Some(note) = backend.note() {
+    let (rank, ranks) = (backend.cluster().rank(), backend.cluster().ranks());
+    let whose = if ranks > 1 { format!(" of rank {rank} of {ranks}") } else { String::new() };
+    output::note(format_args!("Backend{whose}: {backend}"));
+    if let Some(note) = backend.note().filter(|_| rank == 0) {
         output::note(format_args!("Note: {note}"));
     }
 }

@@ -17,6 +17,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use snakepit::backend::Cluster;
 
 /// Evolves neural-network snakes, on the CPU or a GPU.
 #[derive(Parser)]
@@ -41,10 +42,13 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self, cluster: Cluster) -> anyhow::Result<ExitCode> {
         match self.command {
-            Command::Train(args) => return train::run(&args),
-            Command::Eval(args) => eval::run(&args)?,
+            Command::Train(args) => return train::run(&args, cluster),
+            Command::Eval(args) => eval::run(&args, cluster)?,
+            _ if cluster.ranks() > 1 => {
+                anyhow::bail!("only `train` and `eval` can run as several ranks")
+            }
             #[cfg(feature = "viewer")]
             Command::View(args) => view::run(&args)?,
             #[cfg(feature = "viewer")]

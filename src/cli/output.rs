@@ -18,7 +18,8 @@ pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 }
 
 pub fn note(text: impl Display) {
-    _ = writeln!(stderr(), "{text}");
+    // In one write, so that the lines of several ranks do not mix.
+    _ = stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 /// Refuses a name for an output file that says it is another kind, and so may be one of the user's.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use snakepit::arena::{Arena, Brain, Physics, Stepper};
-use snakepit::gpu::find_adapter;
+use snakepit::gpu::best_adapter;
 use snakepit::render::{Camera, Canvas, Scene};
 use snakepit::run::Model;
 
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Model { genome, rules } = Model::load(&args.model)?;
     let [width, height] = [rules.width, rules.height]
         .map(|side| (side * args.size).div_ceil(rules.width.max(rules.height)));
-    let canvas = Canvas::new(find_adapter(None)?, width, height)?;
+    let canvas = Canvas::new(best_adapter(0)?, width, height)?;
 
     let mut stepper = Stepper::new(Physics::new(&rules)?);
     let mut arena = Arena::new(stepper.physics(), args.seed, [Arc::new(Brain::new(genome))]);

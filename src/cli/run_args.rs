@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use indicatif::HumanBytes;
+use snakepit::backend::Cluster;
 use snakepit::learn::Algorithm;
 use snakepit::run::{Config, Overrides, Run, Steps, TimeLimit};
 
@@ -40,16 +42,24 @@ pub struct RunArgs {
 
 impl RunArgs {
     /// Starts or resumes the run, and says so.
-    pub fn open(&self) -> snakepit::Result<Run> {
+    pub fn open(&self, cluster: Cluster) -> snakepit::Result<Run> {
         let overrides =
             Overrides { steps: self.steps, time: self.time, ..self.hardware.overrides() };
+        if cluster.rank() > 0 {
+            return Run::follow(cluster, &overrides)
+                .inspect(|run| hardware::announce(run.backend()));
+        }
         let (verb, run) = match (&self.resume, &self.out) {
             (Some(folder), _) => ("Resuming", Run::resume(folder, &overrides)?),
-            (None, Some(folder)) => ("Training", Run::create(folder, self.config(&overrides)?)?),
-            (None, None) => {
-                ("Training", Run::create_numbered(Path::new("runs"), self.config(&overrides)?)?)
+            (None, Some(folder)) => {
+                ("Training", Run::create(folder, self.config(&overrides, cluster)?)?)
             }
+            (None, None) => (
+                "Training",
+                Run::create_numbered(Path::new("runs"), self.config(&overrides, cluster)?)?,
+            ),
         };
+        let run = run.lead(cluster)?;
         let (config, folder) = (run.config(), run.folder().display());
         let limits = [
             config.steps.map(|steps| format!("to {steps} steps")),
@@ -63,16 +73,18 @@ impl RunArgs {
             run.seed(),
             limits.join(" or "),
         ));
+        output::note(format_args!("Memory: at most about {}", HumanBytes(run.footprint())));
         hardware::announce(run.backend());
         Ok(run)
     }
 
-    fn config(&self, overrides: &Overrides) -> snakepit::Result<Config> {
+    fn config(&self, overrides: &Overrides, cluster: Cluster) -> snakepit::Result<Config> {
         let mut config = self.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
         config.algorithm = self.algorithm.unwrap_or(config.algorithm);
         config.population = self.population.or(config.population);
         config.seed = self.seed.or(config.seed);
         config.apply(overrides);
+        config.validate_for(cluster)?;
         Ok(config)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
 use serde_json::json;
+use snakepit::backend::Cluster;
 use snakepit::run::{Ending, Run, Steps};
 
 use super::output::{self, quoted};
@@ -18,7 +19,7 @@ const EXIT_INTERRUPTED: u8 = 130;
 /// Evolve snakes, and save the run with its champion
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit train\n  \
-    snakepit train --backend gpu --population 65536 --time 10m\n  \
+    snakepit train --backend gpu-resident --population 65536 --time 10m\n  \
     snakepit train --resume runs/1 --steps 2G")]
 pub struct Args {
     /// Print the result as JSON
@@ -28,20 +29,24 @@ pub struct Args {
     run: RunArgs,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<ExitCode> {
     static STOP: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
 
-    let mut run = args.run.open()?;
-    let mut progress = TrainingProgress::new(&run);
+    let mut run = args.run.open(cluster)?;
+    let is_leader = cluster.rank() == 0;
+    let mut progress = is_leader.then(|| TrainingProgress::new(&run));
     let ending = run.train(move |run| {
-        progress.update(run);
+        progress.iter_mut().for_each(|progress| progress.update(run));
         if STOP.load(Ordering::Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     });
+    if !is_leader {
+        return Ok(ending.map(|_| ExitCode::SUCCESS)?);
+    }
     let ending = ending.with_context(|| how_to_resume(&run))?;
     report(&run, ending, args.json)?;
     Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED.into() } else { ExitCode::SUCCESS })
@@ -67,6 +72,7 @@ fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
         "population": run.config().population(),
         "seed": run.seed(),
         "backend": run.backend().kind(),
+        "ranks": run.backend().cluster().ranks(),
         "steps": run.steps(),
         "seconds": run.time().as_secs_f64(),
         "generations": run.generations(),

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Ok(connect()?.show(programme)?);
     }
     let viewer = connect()?;
-    let mut run = args.run.open()?;
+    let mut run = args.run.open(Default::default())?;
     output::note("Press H in the window for help. Closing it saves the run.");
     viewer.show(Programme::Train(&mut run)).with_context(|| train::how_to_resume(&run))?;
     train::report(&run, run.ending().unwrap_or(Ending::Interrupted), args.json)

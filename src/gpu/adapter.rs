@@ -66,17 +66,25 @@ pub fn adapters() -> &'static [Adapter] {
     &ADAPTERS
 }
 
-/// The adapter with this index, or the first with this in its name, or else the best.
-pub fn find_adapter(wanted: Option<&str>) -> Result<&'static Adapter> {
-    let all = adapters();
-    let best = all.first().ok_or_else(|| {
+/// The best adapter. Where several GPUs are equally good, each `turn` takes the next.
+pub fn best_adapter(turn: usize) -> Result<&'static Adapter> {
+    let best = adapters().first().ok_or_else(|| {
         Error::Gpu(
             "no GPU adapter was found; install your GPU's Vulkan driver, or for a software one on \
              Debian or Ubuntu run `apt install mesa-vulkan-drivers`"
                 .into(),
         )
     })?;
-    let Some(wanted) = wanted else { return Ok(best) };
+    // One GPU is listed once for each graphics API that reaches it.
+    let is_equal =
+        |other: &&Adapter| (other.class(), other.info.backend) == (best.class(), best.info.backend);
+    let equals: Vec<_> = adapters().iter().filter(is_equal).collect();
+    Ok(equals[turn % equals.len()])
+}
+
+/// The adapter with this index, or the first with this in its name.
+pub fn find_adapter(wanted: &str) -> Result<&'static Adapter> {
+    let all = best_adapter(0).map(|_| adapters())?;
     let found = match wanted.parse::<usize>() {
         Ok(index) if index < all.len() => all.get(index),
         // A number of three digits or more is a model, as in "4090".

@@ -49,6 +49,17 @@ impl Device {
         self.device.create_buffer(&descriptor)
     }
 
+    /// A storage buffer that holds these bytes, from the next submission on.
+    pub fn upload(&self, label: &str, bytes: &[u8]) -> wgpu::Buffer {
+        let buffer = self.buffer(
+            label,
+            bytes.len(),
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+        );
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
+    }
+
     /// Blocks until a submission has run.
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         self.check()?;

@@ -2,6 +2,7 @@
 //! of two others in its arena.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::Rng as _;
@@ -193,9 +194,9 @@ impl Classic {
         finest.chain(living.map(|snake| Arc::clone(&snake.brain))).take(count).collect()
     }
 
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
         let snakes = &self.colonies[0].arena.snakes;
-        Arc::clone(&snakes[index % snakes.len()].brain)
+        indices.map(|index| Arc::clone(&snakes[index % snakes.len()].brain)).collect()
     }
 
     pub fn live_arena(&self) -> LiveArena<'_> {
@@ -226,6 +227,7 @@ impl Classic {
         let population = self.colonies.len() * self.colonies[0].arena.snakes.len();
         Report {
             generation: births / population as u64,
+            steps: population as u64 * ROUND_TICKS,
             lives,
             mutation_rate: flip_chances / self.colonies.len() as f64,
         }

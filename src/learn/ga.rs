@@ -3,6 +3,7 @@
 //! A child is a pure function of the parents, the generation and its own index. So only the parents
 //! are kept: a child is bred when a seat is free for it, and again if it turns out to be a parent.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -126,8 +127,9 @@ impl Ga {
         nominees.take(count).map(|genome| Arc::new(Brain::new(genome))).collect()
     }
 
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
-        Arc::new(Brain::new(self.brood.children()(index % self.brood.population)))
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+        let child = self.brood.children();
+        indices.map(|index| Arc::new(Brain::new(child(index % self.brood.population)))).collect()
     }
 
     fn next_generation(&mut self, backend: &Backend) -> Report {
@@ -140,6 +142,7 @@ impl Ga {
         brood.generation += 1;
         Report {
             generation: brood.generation,
+            steps: played.steps(),
             lives: played.outcomes().collect(),
             mutation_rate: brood.settings.mutation_sigma,
         }

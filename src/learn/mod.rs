@@ -11,6 +11,7 @@ mod mutation;
 mod selection;
 pub(crate) mod streams;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -52,6 +53,8 @@ pub enum Algorithm {
 pub(crate) struct Report {
     /// Generations completed since the run began.
     pub generation: u64,
+    /// The steps that this round took.
+    pub steps: u64,
     /// The lives that ended in this round.
     pub lives: Tally,
     /// In the algorithm's own unit: the σ of `ga`'s noise, or `classic`'s chance of a bit flip.
@@ -79,11 +82,11 @@ impl Learner {
         }
     }
 
-    /// A member of the current population. Any index will do.
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+    /// Members of the current population. Any indices will do.
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
         match self {
-            Self::Ga(ga) => ga.specimen(index),
-            Self::Classic(classic) => classic.specimen(index),
+            Self::Ga(ga) => ga.specimens(indices),
+            Self::Classic(classic) => classic.specimens(indices),
         }
     }
 

@@ -89,6 +89,8 @@ pub(super) struct Contest {
     stage: Stage,
     contestants: Vec<Arc<Brain>>,
     episodes: Episodes,
+    /// The steps that its finished stages took.
+    pub steps: u64,
 }
 
 impl Contest {
@@ -99,7 +101,7 @@ impl Contest {
         nominees: Vec<Arc<Brain>>,
     ) -> Self {
         let episodes = Episodes::new(nominees.len() * settings.heat_episodes);
-        Self { seed, generation, stage: Stage::Heats, contestants: nominees, episodes }
+        Self { seed, generation, stage: Stage::Heats, contestants: nominees, episodes, steps: 0 }
     }
 
     /// Plays for a fraction of a second. Returns the steps taken, and whether the title is decided.
@@ -122,6 +124,7 @@ impl Contest {
 
     /// Ends a stage, and starts the next unless the title is decided.
     fn judge(&mut self, settings: &ChampionSettings, champion: &mut Option<Champion>) -> bool {
+        self.steps += self.episodes.steps();
         let count = self.contestants.len();
         let tally = |contestant| {
             self.episodes.outcomes().skip(contestant).step_by(count).collect::<Tally>()
@@ -166,7 +169,9 @@ mod tests {
         const NOVICE: Genome = Genome(*include_bytes!("../../genomes/novice.dna"));
         const STEADY: Genome = Genome(*include_bytes!("../../genomes/steady.dna"));
         let physics = Physics::new(&Rules::default()).unwrap();
-        let mut backend = Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), 0).unwrap();
+        let mut backend =
+            Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), Default::default())
+                .unwrap();
         let (settings, mut champion) = (ChampionSettings::default(), None);
         let mut hold = |generation, nominees: [Genome; 2]| {
             let nominees = nominees.map(|genome| Arc::new(Brain::new(genome))).into();

@@ -30,8 +30,7 @@ struct Header {
 const HEADER_BYTES: usize = size_of::<Header>();
 
 pub fn save(path: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
-    let mut bytes = postcard::to_extend(&(config.to_toml()?, trainer), vec![0; HEADER_BYTES])
-        .map_err(|cause| Error::content(path, format!("cannot encode the run: {cause}")))?;
+    let mut bytes = encode(config, trainer, vec![0; HEADER_BYTES])?;
     let (header, payload) = bytes.split_at_mut(HEADER_BYTES);
     *bytemuck::from_bytes_mut(header) = Header {
         magic: MAGIC,
@@ -43,11 +42,20 @@ pub fn save(path: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
 }
 
 pub fn load(path: &Path) -> Result<(Config, Trainer)> {
-    let payload = read_payload(path)?;
-    let (config, trainer): (&str, _) = postcard::from_bytes(&payload).map_err(|cause| {
-        Error::content(path, format!("expected a saved run, found other data ({cause})"))
+    decode(&read_payload(path)?).map_err(|problem| Error::content(path, problem))
+}
+
+/// Appends the payload. Snakes that are on a GPU are read back for it, which is how it can fail.
+pub fn encode(config: &Config, trainer: &Trainer, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    postcard::to_extend(&(config.to_toml()?, trainer), bytes)
+        .map_err(|cause| Error::Gpu(format!("cannot read the run back from the GPU: {cause}")))
+}
+
+pub fn decode(payload: &[u8]) -> Result<(Config, Trainer)> {
+    let (config, trainer): (&str, _) = postcard::from_bytes(payload).map_err(|cause| {
+        Error::Invalid(format!("expected a saved run, found other data ({cause})"))
     })?;
-    Ok((Config::from_toml(config).map_err(|problem| Error::content(path, problem))?, trainer))
+    Ok((Config::from_toml(config)?, trainer))
 }
 
 fn read_payload(path: &Path) -> Result<Vec<u8>> {

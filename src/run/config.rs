@@ -9,7 +9,7 @@ use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
 use super::files;
 use crate::arena::Rules;
-use crate::backend::{BackendKind, BackendOptions, SimdLevel};
+use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
 use crate::learn::{Algorithm, ClassicSettings, GaSettings};
 
@@ -46,6 +46,8 @@ pub struct Config {
     pub classic: ClassicSettings,
     /// How the champion is chosen.
     pub champion: ChampionSettings,
+    /// See [`BackendOptions::resident`].
+    pub resident: ResidentTuning,
 }
 
 /// The settings that may change in the life of a run, since they change nothing that it breeds.
@@ -98,12 +100,28 @@ impl Config {
         self.champion.validate()
     }
 
-    /// Replaces the settings that are given. A new backend forgets the old one's adapter.
+    /// Refuses an algorithm whose work the ranks of a cluster cannot share.
+    pub fn validate_for(&self, cluster: Cluster) -> Result<()> {
+        if cluster.ranks() > 1 && self.algorithm == Algorithm::Classic {
+            return Err(Error::Invalid(
+                "ranks share out solo episodes, so `classic` cannot run on several; use `ga`"
+                    .into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Replaces the settings that are given. A backend that is not a GPU's forgets the adapter.
     pub fn apply(&mut self, overrides: &Overrides) {
-        if let Some(backend) = overrides.backend.filter(|&backend| backend != BackendKind::Gpu) {
-            (self.backend, self.adapter) = (backend, None);
-        } else if overrides.backend.is_some() || overrides.adapter.is_some() {
-            self.backend = BackendKind::Gpu;
+        match overrides.backend {
+            Some(backend @ (BackendKind::Auto | BackendKind::Cpu)) => {
+                (self.backend, self.adapter) = (backend, None)
+            }
+            Some(backend) => self.backend = backend,
+            None if overrides.adapter.is_some() && self.backend == BackendKind::Cpu => {
+                self.backend = BackendKind::Gpu
+            }
+            None => {}
         }
         self.steps = overrides.steps.or(self.steps);
         self.time = overrides.time.or(self.time);
@@ -119,6 +137,16 @@ impl Config {
             threads: self.threads,
             adapter: self.adapter.clone(),
             simd: self.simd,
+            resident: self.resident,
+            gpu_turn: 0,
+        }
+    }
+
+    /// What the run needs of a backend, if this many ranks share it.
+    pub(super) fn demand(&self, ranks: usize) -> Demand {
+        match self.algorithm {
+            Algorithm::Ga => Demand::Episodes(self.population().div_ceil(ranks)),
+            Algorithm::Classic => Demand::Arenas(self.population()),
         }
     }
 
@@ -135,7 +163,7 @@ impl Config {
     /// Fills in the defaults, so that the config says all that decides the run.
     pub(super) fn completed(mut self) -> Result<Self> {
         self.validate()?;
-        // Steps that take about a minute on two cores, and rounds that play about 4,096 lives.
+        // Tests come about often enough to take a tenth of the steps.
         let (steps, snakes_between_tests) = match self.algorithm {
             Algorithm::Ga => (500_000_000, 4096_usize),
             Algorithm::Classic => (128_000_000, 1024),
@@ -160,7 +188,7 @@ impl Config {
 
     /// Whether two configs differ only in their budgets and hardware.
     pub(super) fn breeds_as(&self, other: &Self) -> bool {
-        let Self { steps, time, backend, threads, simd, .. } = *other;
+        let Self { steps, time, backend, threads, simd, resident, .. } = *other;
         *other
             == Self {
                 steps,
@@ -168,6 +196,7 @@ impl Config {
                 backend,
                 threads,
                 simd,
+                resident,
                 adapter: other.adapter.clone(),
                 ..self.clone()
             }

@@ -9,6 +9,7 @@ mod folder;
 mod footprint;
 mod metrics;
 mod model;
+mod ranks;
 mod saved;
 mod session;
 mod trainer;

@@ -1,6 +1,6 @@
 //! A run that is open for training.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,9 +10,10 @@ use super::config::{Config, Overrides};
 use super::folder::{CHAMPION, Folder};
 use super::footprint::footprint;
 use super::metrics::Metrics;
+use super::ranks;
 use super::trainer::Trainer;
 use crate::arena::{Brain, Physics};
-use crate::backend::Backend;
+use crate::backend::{Backend, BackendOptions, Cluster};
 use crate::error::{Error, Result};
 use crate::learn::LiveArena;
 use crate::memory;
@@ -22,7 +23,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 const SAVE_RATIO: u32 = 30;
 
 /// Why [`Run::train`] returned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// The budget of steps is spent.
@@ -40,7 +41,8 @@ pub struct Run {
     config: Config,
     trainer: Trainer,
     backend: Backend,
-    folder: Folder,
+    /// Only rank 0 has one.
+    folder: Option<Folder>,
     /// When the time limit began.
     sitting: Instant,
     next_save: Instant,
@@ -73,20 +75,42 @@ impl Run {
         }
         config.apply(overrides);
         config.validate()?;
-        let backend = open_backend(&config)?;
-        Self::saved(config, trainer, backend, folder)
+        let backend = open_backend(&config, Cluster::default())?;
+        Self::saved(config, trainer, backend, Some(folder))
+    }
+
+    /// On rank 0, before any training: hands the run to the other ranks, which [follow](Self::follow).
+    pub fn lead(mut self, cluster: Cluster) -> Result<Self> {
+        ranks::send(cluster, &self.config, &self.trainer)?;
+        self.backend.join(cluster);
+        Ok(self)
+    }
+
+    /// On any other rank: joins the run that rank 0 [leads](Self::lead), on this rank's hardware.
+    /// Every rank then calls [`Self::train`], and all stop when any does.
+    pub fn follow(cluster: Cluster, overrides: &Overrides) -> Result<Self> {
+        let (mut config, trainer) = ranks::receive(cluster)?;
+        config.apply(overrides);
+        let mut backend = open_backend(&config, cluster)?;
+        backend.join(cluster);
+        Self::saved(config, trainer, backend, None)
     }
 
     fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
-        let backend = open_backend(&config)?;
-        memory::require(config.population(), footprint(&config, backend.capacity()))?;
+        let backend = open_backend(&config, Cluster::default())?;
+        memory::require(config.population(), footprint(&config, &backend))?;
         let folder = claim()?;
         let trainer = Trainer::new(&config, &backend);
-        Self::saved(config, trainer, backend, folder)
+        Self::saved(config, trainer, backend, Some(folder))
     }
 
-    fn saved(config: Config, trainer: Trainer, backend: Backend, folder: Folder) -> Result<Self> {
+    fn saved(
+        config: Config,
+        trainer: Trainer,
+        backend: Backend,
+        folder: Option<Folder>,
+    ) -> Result<Self> {
         let mut run = Self {
             config,
             trainer,
@@ -107,11 +131,12 @@ impl Run {
     pub fn train(&mut self, mut watch: impl FnMut(&Self) -> ControlFlow<()>) -> Result<Ending> {
         self.sitting = Instant::now();
         let ending = loop {
-            if let Some(ending) = self.ending() {
+            let ours =
+                self.ending().or_else(|| watch(self).break_value().map(|()| Ending::Interrupted));
+            if let Some(ending) =
+                self.backend.cluster().exchange(ours)?.into_iter().flatten().next()
+            {
                 break ending;
-            }
-            if watch(self).is_break() {
-                break Ending::Interrupted;
             }
             self.play_stint(u32::MAX)?;
         };
@@ -138,7 +163,7 @@ impl Run {
     pub fn save(&mut self) -> Result<()> {
         self.check_unbroken()?;
         let started = Instant::now();
-        self.folder.save(&self.config, &self.trainer)?;
+        self.folder.iter().try_for_each(|folder| folder.save(&self.config, &self.trainer))?;
         self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * SAVE_RATIO);
         Ok(())
     }
@@ -164,9 +189,9 @@ impl Run {
             .then_some(Ending::OutOfTime)
     }
 
-    /// A member of the current population, to look at. Any index will do.
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
-        self.trainer.learner.specimen(index)
+    /// Members of the current population, to look at. Any indices will do.
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+        self.trainer.learner.specimens(indices)
     }
 
     /// The first arena of a `classic` run.
@@ -179,6 +204,11 @@ impl Run {
         &self.config
     }
 
+    /// An estimate of the most memory that it will take on this host, in bytes.
+    pub fn footprint(&self) -> u64 {
+        footprint(&self.config, &self.backend)
+    }
+
     /// The seed that decides it.
     pub fn seed(&self) -> u64 {
         self.trainer.seed
@@ -189,9 +219,9 @@ impl Run {
         &self.backend
     }
 
-    /// Where it is saved.
+    /// Where it is saved. It is empty on any rank but 0.
     pub fn folder(&self) -> &Path {
-        &self.folder.path
+        self.folder.as_ref().map_or(Path::new(""), |folder| &folder.path)
     }
 
     /// Steps taken since it began, those of an unfinished generation included.
@@ -225,6 +255,7 @@ impl Run {
     }
 }
 
-fn open_backend(config: &Config) -> Result<Backend> {
-    Backend::open(Physics::new(&config.rules)?, &config.backend_options(), config.population())
+fn open_backend(config: &Config, cluster: Cluster) -> Result<Backend> {
+    let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
+    Backend::open(Physics::new(&config.rules)?, &options, config.demand(cluster.ranks()))
 }

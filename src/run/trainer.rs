@@ -63,7 +63,10 @@ impl Trainer {
                 let (steps, decided) =
                     contest.play_stint(backend, &config.champion, &mut self.champion)?;
                 self.steps += steps;
-                self.contest.take_if(|_| decided).map(|(report, _)| report)
+                self.contest.take_if(|_| decided).map(|(report, contest)| Report {
+                    steps: report.steps + contest.steps,
+                    ..report
+                })
             }
             None => {
                 let (steps, report) = self.learner.play_stint(backend, max_ticks)?;
@@ -73,6 +76,8 @@ impl Trainer {
         };
         self.time += started.elapsed();
         if let Some(report) = finished {
+            // Other ranks' snakes in mid-life are not saved, so after a resume some steps are played twice.
+            self.steps = self.settled_steps() + report.steps;
             self.history.push(Metrics::new(
                 &report,
                 self.steps,

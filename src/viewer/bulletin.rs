@@ -48,7 +48,7 @@ impl Bulletin {
             training.best_fitness = live.best_fitness;
         }
         Self {
-            specimens: (0..CAST).map(|slot| run.specimen(issue * CAST + slot)).collect(),
+            specimens: run.specimens(issue * CAST..(issue + 1) * CAST),
             champion: run
                 .champion()
                 .map(|champion| Arc::new(Brain::new(champion.genome().clone()))),

@@ -117,7 +117,7 @@ impl Viewer {
                     .into(),
             )
         })?;
-        crate::gpu::find_adapter(None)?;
+        crate::gpu::best_adapter(0)?;
         let proxy = event_loop.create_proxy();
         let link = Arc::new(Link::new(move || _ = proxy.send_event(window::Wake)));
         Ok(Self { event_loop, link })

@@ -45,6 +45,8 @@ fn bad_flags_are_refused() {
     sandbox.refuses("train --steps 12X", &["12X"]);
     sandbox.refuses("train --time never", &["never"]);
     sandbox.refuses("train --backend cpu --adapter 0", &["adapter", "cpu"]);
+    sandbox
+        .refuses("train --backend gpu-resident --algorithm classic", &["gpu-resident", "classic"]);
     sandbox.refuses("train --resume run --seed 2", &["--resume", "--seed"]);
     sandbox.refuses("eval run --episodes 0", &["episodes", "1 to"]);
     let foreign = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };

@@ -63,6 +63,11 @@ fn every_path_gets_a_row_and_a_line_in_the_chart() {
             ["packing", "upload", "physics"].iter().all(|part| split[part].as_f64() > Some(0.0))
         );
         assert_eq!(row("short", "gpu", 2)["software"], snakepit::gpu::adapters()[0].is_software());
+        let resident = row("long", "gpu-resident", 2);
+        assert!(
+            resident["steps_per_second"].as_f64() > Some(0.0)
+                && resident["tick"]["mean_length"].as_f64() > Some(35.0)
+        );
         assert_eq!(report["crossovers"][0]["path"], "gpu");
     }
 }

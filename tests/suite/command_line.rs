@@ -97,7 +97,7 @@ fn with_no_adapter_auto_says_why_and_gpu_says_what_to_install() {
     run(&format!("{TINY} --backend gpu")).assert_refusal(&["mesa-vulkan-drivers"]);
     assert!(!sandbox.path("runs").exists());
     for (arguments, note) in
-        [(TINY, "auto chose the cpu: no GPU adapter"), ("devices", "mesa-vulkan-drivers")]
+        [(TINY, "auto chose cpu: no GPU adapter"), ("devices", "mesa-vulkan-drivers")]
     {
         let printed = run(arguments);
         assert!(printed.code == Some(0) && printed.stderr.contains(note), "{}", printed.stderr);

@@ -11,6 +11,8 @@ mod parity;
 mod pictures;
 #[path = "../plain/mod.rs"]
 mod plain;
+#[cfg(unix)]
+mod ranks;
 mod resume;
 mod rules;
 mod support;

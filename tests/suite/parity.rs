@@ -5,7 +5,9 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use snakepit::arena::{Arena, Brain, Physics, Rules, Stepper};
-use snakepit::backend::{BackendKind, BackendOptions, Entrant, Episodes, SimdLevel};
+use snakepit::backend::{
+    BackendKind, BackendOptions, Entrant, Episodes, ResidentTuning, SimdLevel,
+};
 
 use crate::support::{
     Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng,
@@ -64,6 +66,19 @@ proptest! {
     }
 
     #[test]
+    fn the_resident_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
+        if has_adapter() {
+            let rules = if frail { Rules { hunger: 1.2, max_ticks: 16, ..rules } } else { rules };
+            let mut found = random_arenas(&rules, seed, count, 1);
+            let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
+            let resident = ResidentTuning { lanes, ticks: 7, ..ResidentTuning::default() };
+            let mut backend = open(&rules, &BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) });
+            let steps = [3, 17].map(|ticks| backend.advance_alone(&mut found, ticks).unwrap()).iter().sum();
+            prop_assert!((steps, found) == expected);
+        }
+    }
+
+    #[test]
     fn every_simd_level_matches_one_arena_at_a_time(rules in any_rules(), seed: u32, count in 1..12usize, snakes in prop_oneof![4 => 1..9usize, 1 => Just(19)]) {
         let arenas = random_arenas(&rules, seed, count, snakes);
         let (mut expected, mut stepper) = (arenas.clone(), Stepper::new(Physics::new(&rules).unwrap()));
@@ -93,13 +108,36 @@ fn odd_populations_play_the_same_episodes_on_the_gpu() {
         seed: index as u64,
     };
     let (mut cpu, mut gpu) = (cpu(&rules), open(&rules, &BackendOptions::of(BackendKind::Gpu)));
+    // With fewer slots than episodes, the dead make way for the rest.
+    let resident = ResidentTuning { slots: 4100, ..ResidentTuning::default() };
+    let mut resident =
+        open(&rules, &BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) });
     for count in [1, 3, 65, 4099, 9001, 2] {
         let expected = Episodes::play_all(&mut cpu, count, entrant).unwrap();
         assert_eq!(expected.len(), count);
-        assert!(
-            Episodes::play_all(&mut gpu, count, entrant).unwrap() == expected,
-            "{count} episodes"
-        );
+        for backend in [&mut gpu, &mut resident] {
+            assert!(
+                Episodes::play_all(backend, count, entrant).unwrap() == expected,
+                "{count} episodes on {backend}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_experts_whole_life_is_the_same_on_the_device() {
+    let (rules, brain) = (
+        Rules { width: 900, height: 600, ..Rules::default() },
+        Arc::new(Brain::new(original_genome("expert.dna"))),
+    );
+    let entrant = |index| Entrant { brain: brain.clone(), seed: index as u64 };
+    let play = |kind| {
+        Episodes::play_all(&mut open(&rules, &BackendOptions::of(kind)), 32, entrant).unwrap()
+    };
+    let expected = play(BackendKind::Cpu);
+    assert!(expected.iter().any(|outcome| outcome.eaten > 30));
+    if has_adapter() {
+        assert_eq!(play(BackendKind::GpuResident), expected);
     }
 }
 
@@ -126,12 +164,14 @@ fn two_simulators_share_a_process() {
 }
 
 /// `crc32` pins the champion across machines and releases.
-fn assert_one_champion_everywhere(settings: &str, crc32: u32) {
+fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: u32) {
     let sandbox = Sandbox::new();
     let mut hardware = vec!["--backend cpu --threads 1".into(), "--backend cpu --threads 2".into()];
     hardware
         .extend(SimdLevel::available().iter().map(|level| format!("--backend cpu --simd {level}")));
-    hardware.extend(has_adapter().then(|| "--backend gpu".into()));
+    hardware.extend(
+        gpu_backends.iter().filter(|_| has_adapter()).map(|backend| format!("--backend {backend}")),
+    );
     for (index, hardware) in hardware.iter().enumerate() {
         sandbox.ok(&format!("train --config tiny.toml --out {index} {settings} {hardware}"));
         assert_eq!(sandbox.fingerprint(&index.to_string()), sandbox.fingerprint("0"), "{hardware}");
@@ -143,13 +183,18 @@ fn assert_one_champion_everywhere(settings: &str, crc32: u32) {
 
 #[test]
 fn one_seed_gives_one_ga_champion() {
-    assert_one_champion_everywhere("--population 65 --steps 100k", 3_547_624_443);
+    assert_one_champion_everywhere(
+        "--population 65 --steps 100k",
+        &["gpu", "gpu-resident"],
+        3_547_624_443,
+    );
 }
 
 #[test]
 fn one_seed_gives_one_classic_champion() {
     assert_one_champion_everywhere(
         "--algorithm classic --population 20 --steps 300k",
+        &["gpu"],
         2_085_299_631,
     );
 }

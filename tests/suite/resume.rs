@@ -70,6 +70,18 @@ fn short_sittings_add_up_on_any_backend() {
 }
 
 #[test]
+fn snakes_in_mid_life_move_on_and_off_the_device() {
+    if has_adapter() {
+        assert_many_sittings_equal_one(
+            Algorithm::Ga,
+            700,
+            500_000,
+            &[BackendKind::GpuResident, BackendKind::Cpu, BackendKind::GpuResident],
+        );
+    }
+}
+
+#[test]
 fn short_sittings_add_up_with_more_snakes_than_play_at_once() {
     assert_many_sittings_equal_one(Algorithm::Ga, 4099, 1_500_000, &[BackendKind::Cpu]);
     assert_many_sittings_equal_one(Algorithm::Classic, 1100, 1, &[BackendKind::Cpu]);

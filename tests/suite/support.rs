@@ -58,7 +58,7 @@ pub fn original_genome(name: &str) -> Genome {
 }
 
 pub fn open(rules: &Rules, options: &BackendOptions) -> Backend {
-    Backend::open(Physics::new(rules).unwrap(), options, 0).unwrap()
+    Backend::open(Physics::new(rules).unwrap(), options, Default::default()).unwrap()
 }
 
 pub fn cpu(rules: &Rules) -> Backend {
@@ -119,9 +119,18 @@ impl Sandbox {
 
     /// The binary, with arguments that are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_snakepit"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = self.prepare(Command::new(env!("CARGO_BIN_EXE_snakepit")));
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// Makes a command run here, with its output caught.
+    pub fn prepare(&self, mut command: Command) -> Command {
+        command
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 

@@ -7,7 +7,8 @@ use crate::arena::batch::Batch;
 use crate::arena::lanes::{LANES, Row};
 use crate::arena::tables::DIRECTIONS;
 use crate::arena::{Physics, sense};
-use crate::error::{Error, Result};
+use crate::backend::device::Kernel;
+use crate::error::Result;
 
 /// A direction fits this many bits, and a seat has the rest of the word.
 pub const DIRECTION_BITS: u32 = DIRECTIONS.next_power_of_two().ilog2();
@@ -70,9 +71,7 @@ impl Frame {
                 .fold(mismatch, |bits, answer| bits | answer >> 16 ^ u32::from(self.receipt));
         }
         if mismatch != 0 {
-            return Err(Error::Gpu(
-                "the GPU cut a dispatch short, so its answers cannot be trusted".into(),
-            ));
+            return Err(Kernel::cut_short());
         }
         Ok(())
     }

@@ -6,8 +6,6 @@
 mod buffers;
 mod costs;
 mod frame;
-mod kernel;
-mod shader;
 mod slice;
 mod stopwatch;
 
@@ -15,17 +13,18 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::Work;
+use super::device::{Kernel, MEMORY_BUDGET, shader};
 use crate::arena::lanes::LANES;
 use crate::arena::{Pen, Physics};
 use crate::error::{Error, Result};
 use crate::gpu::Adapter;
 pub use costs::Split;
-use kernel::Kernel;
+pub use frame::DIRECTION_BITS;
+#[cfg(test)]
+pub use frame::Header;
 use slice::{Job, Slice, Stint};
 use stopwatch::Stopwatch;
 
-/// The most device memory that all the slices take. Arenas that do not fit wait their turn.
-const MEMORY_BUDGET: usize = 512 << 20;
 /// A thread is worth its share of submissions once it has this many snakes.
 const SNAKES_PER_THREAD: usize = 4096;
 /// Keeps a dispatch far below any watchdog's limit, and a seat within its bits.
@@ -33,7 +32,7 @@ const MAX_SLICE_BLOCKS: usize = 2048;
 
 pub struct Gpu {
     slices: Vec<Slice>,
-    kernel: Kernel,
+    pub kernel: Kernel,
     level: Level,
     threads: usize,
     max_slice_snakes: usize,
@@ -46,21 +45,12 @@ impl Gpu {
         level: Level,
         threads: usize,
     ) -> Result<Self> {
-        let kernel = Kernel::open(adapter, physics)?;
-        let limits = kernel.gpu.device.limits();
-        let [brains, objects] = buffers::bytes_per_block(physics);
-        let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        let affordable = MEMORY_BUDGET / (brains + objects);
-        let threads = threads.min(affordable * LANES / SNAKES_PER_THREAD);
-        let blocks = (affordable / (2 * threads))
-            .min((binding / brains.max(objects) as u64) as usize)
-            .min(limits.max_compute_workgroups_per_dimension as usize)
-            .min(MAX_SLICE_BLOCKS);
+        let kernel = Kernel::open(adapter, &shader::decide(physics))?;
+        let bytes = buffers::bytes_per_block(physics);
+        let threads =
+            threads.min(MEMORY_BUDGET / (bytes[0] + bytes[1]) * LANES / SNAKES_PER_THREAD);
+        let blocks = kernel.affordable(bytes, 2 * threads).min(MAX_SLICE_BLOCKS);
         Ok(Self { slices: Vec::new(), kernel, level, threads, max_slice_snakes: blocks * LANES })
-    }
-
-    pub fn adapter_name(&self) -> &str {
-        &self.kernel.gpu.name
     }
 
     /// The snakes whose weights can all stay on the device.
@@ -152,19 +142,24 @@ fn overlap<P: Pen>(stints: &mut [Stint<P>], ticks: u32) -> Result<()> {
 mod tests {
     use super::*;
     use crate::arena::Rules;
-    use crate::backend::{Backend, BackendKind, BackendOptions, sample};
+    use crate::backend::{Backend, BackendKind, BackendOptions, Engine, sample};
     use crate::gpu::testing;
 
     fn open(kind: BackendKind) -> Backend {
-        Backend::open(Physics::new(&Rules::default()).unwrap(), &BackendOptions::of(kind), 0)
-            .unwrap()
+        Backend::open(
+            Physics::new(&Rules::default()).unwrap(),
+            &BackendOptions::of(kind),
+            Default::default(),
+        )
+        .unwrap()
     }
 
     #[test]
     fn arenas_past_the_adapters_limits_are_played_in_waves() {
         let Some(_) = testing::adapter() else { return };
         let (mut cpu, mut gpu) = (open(BackendKind::Cpu), open(BackendKind::Gpu));
-        gpu.gpu.as_mut().unwrap().max_slice_snakes = 2 * LANES;
+        let Engine::Gpu(engine) = &mut gpu.engine else { unreachable!() };
+        engine.max_slice_snakes = 2 * LANES;
         let mut expected = sample::arenas(cpu.physics(), 333);
         let mut found = expected.clone();
         for _ in 0..2 {
@@ -176,9 +171,12 @@ mod tests {
     #[test]
     fn a_lost_device_is_an_error() {
         let Some(_) = testing::adapter() else { return };
-        let mut backend = open(BackendKind::Gpu);
-        backend.gpu.as_ref().unwrap().kernel.gpu.device.destroy();
-        let error = backend.advance(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
-        assert!(matches!(error, Error::Gpu(_)), "{error}");
+        for kind in [BackendKind::Gpu, BackendKind::GpuResident] {
+            let mut backend = open(kind);
+            backend.engine.kernel().unwrap().gpu.device.destroy();
+            let error =
+                backend.advance_alone(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
+            assert!(matches!(error, Error::Gpu(_)), "{error}");
+        }
     }
 }

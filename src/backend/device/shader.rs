@@ -1,0 +1,158 @@
+//! The WGSL sources, headed by the constants that they share with Rust.
+
+use std::fmt::Display;
+
+use crate::arena::lanes::LANES;
+use crate::arena::{Death, HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, SECTORS, Turn};
+use crate::arena::{dice, motion, nibbles, physics, sense, tables, think, units};
+use crate::backend::gpu::DIRECTION_BITS;
+use crate::backend::resident::record::{ALIVE, code_of};
+
+macro_rules! wgsl {
+    ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
+}
+
+pub const SCATTER: &str = wgsl!("scatter");
+
+/// The `gpu` backend's shader.
+pub fn decide(physics: &Physics) -> String {
+    [
+        &sensing(physics, LANES),
+        &declare("u32", &[("DIRECTION_BITS", DIRECTION_BITS)]),
+        wgsl!("decide"),
+    ]
+    .concat()
+}
+
+/// The `gpu-resident` backend's shader, with this many snakes in a workgroup.
+pub fn play(physics: &Physics, lanes: usize) -> String {
+    [&sensing(physics, lanes), &moving(physics), wgsl!("play")].concat()
+}
+
+/// The rules are constants too, so that the driver can fold them.
+fn sensing(physics: &Physics, lanes: usize) -> String {
+    let optics = &physics.optics;
+    let counts = [
+        ("LANES", lanes),
+        ("SECTORS", SECTORS),
+        ("INPUTS", INPUTS),
+        ("HIDDEN", HIDDEN),
+        ("OUTPUTS", OUTPUTS),
+        ("WEDGES", tables::WEDGES),
+        ("PHASES", tables::PHASES),
+        ("DIRECTIONS", tables::DIRECTIONS),
+        ("SECANT_ROW", tables::SECANT_ROW),
+        ("PIECES", tables::PIECES),
+        ("NIBBLES", physics.rules().nibbles as usize),
+    ];
+    let shifts = [
+        ("SECANT_BITS", tables::SECANT_BITS),
+        ("PIECE_SHIFT", tables::PIECE_SHIFT),
+        ("LOGISTIC_BITS", tables::LOGISTIC_BITS),
+        ("RISE_BITS", tables::RISE_BITS),
+        ("KIND_BITS", sense::KIND_BITS),
+        ("DISTANCE_SHIFT", sense::DISTANCE_SHIFT),
+        ("FRAME_SHIFT", sense::FRAME_SHIFT),
+        ("TANGENT_BITS", sense::TANGENT_BITS),
+        ("WALL_BITS", sense::WALL_BITS),
+        ("LEVEL_BITS", sense::LEVEL_BITS),
+        ("GAIN_BITS", think::GAIN_BITS),
+        ("OFFSET_SHIFT", optics.offset_shift),
+    ];
+    let values = [
+        ("BODY", Kind::Body as i32),
+        ("NIBBLE", Kind::Nibble as i32),
+        ("ZERO_OFFSET", sense::ZERO_OFFSET),
+        ("TAN_15", sense::TAN_15),
+        ("TAN_30", sense::TAN_30),
+        ("MAX_SUM", think::MAX_SUM),
+        ("TURN_GAIN", think::TURN_GAIN),
+        ("FULL_TURN", Turn::FULL),
+        ("WIDTH", physics.size.x),
+        ("HEIGHT", physics.size.y),
+        ("SIGHT", optics.sight),
+        ("WALL_INSET", optics.wall_inset),
+        ("LEVEL_SCALE", optics.level_scale),
+    ];
+    let stages = wgsl!("shared", "sense", "think", "workgroup");
+    [&declare("u32", &counts), &declare("u32", &shifts), &declare("i32", &values), stages].concat()
+}
+
+fn moving(physics: &Physics) -> String {
+    let unsigned = [
+        ("MAX_LENGTH", physics.rules().max_length),
+        ("MAX_TICKS", physics.rules().max_ticks),
+        ("ALIVE", ALIVE),
+        ("WALL", code_of(Death::Wall)),
+        ("ITSELF", code_of(Death::Itself)),
+        ("STARVED", code_of(Death::Starved)),
+        ("TIMEOUT", code_of(Death::Timeout)),
+        ("TURN_BITS", Turn::BITS),
+        ("TRIG_BITS", tables::TRIG_BITS),
+        ("DIRECTION_SHIFT", tables::DIRECTION_SHIFT),
+        ("STRIDE_BITS", physics::STRIDE_BITS),
+        ("SCALE_BITS", motion::SCALE_BITS),
+        ("REBOUND_BITS", nibbles::REBOUND_BITS),
+        ("SCRAMBLE_1", dice::SCRAMBLE[0]),
+        ("SCRAMBLE_2", dice::SCRAMBLE[1]),
+    ];
+    let signed = [
+        ("FULL_CIRCLE", Heading::FULL_TURN),
+        ("RADIUS", units::RADIUS),
+        ("GAP", units::GAP),
+        ("REACH", units::REACH),
+        ("WALL_MARGIN", units::WALL_MARGIN),
+        ("MAX_DRIFT", units::MAX_DRIFT),
+        ("MAX_OFFSET", sense::MAX_OFFSET),
+        ("MIN_AXIS", motion::MIN_AXIS),
+        ("MAX_AXIS", motion::MAX_AXIS),
+        ("BOUNCE_MARGIN", nibbles::BOUNCE_MARGIN),
+        ("REBOUND", nibbles::REBOUND),
+        ("HUNGER", physics.hunger.0),
+        ("MAX_HEALTH", physics.max_health.0),
+        ("HEALTH_PER_NIBBLE", physics.health_per_nibble.0),
+    ];
+    [&declare("u32", &unsigned), &declare("i32", &signed), wgsl!("motion")].concat()
+}
+
+fn declare(wgsl_type: &str, constants: &[(&str, impl Display)]) -> String {
+    constants
+        .iter()
+        .map(|(name, value)| format!("const {name}: {wgsl_type} = {value};\n"))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Rules;
+    use crate::arena::brain::Weights;
+    use crate::arena::tables::Tables;
+    use crate::backend::gpu::Header;
+    use crate::backend::resident::record::{Layout, Life};
+    use crate::backend::resident::shard::{Shift, Status};
+    use crate::gpu::testing::{assert_layout, layout, validated};
+
+    #[test]
+    fn the_shaders_are_valid_and_their_structs_are_laid_out_as_in_rust() {
+        validated(SCATTER);
+        let physics =
+            Physics::new(&Rules { nibbles: 3, max_length: 7, ..Rules::default() }).unwrap();
+        let module = validated(&decide(&physics));
+        assert_layout!(module, Tables: facing, secants, piece_start, piece_rise);
+        assert_layout!(module, Weights: first, second, first_bias, second_bias, output, output_bias, padding);
+        assert_layout!(module, Header: first_row, rows, receipt, x, y, seat_and_direction);
+
+        let module = validated(&play(&physics, LANES));
+        assert_layout!(module, Life: heading, health, age, eaten, length, death, crash, side, dice_key, rolls, spoilt);
+        assert_layout!(module, Shift: snakes, ticks, first_segment, end_segment, receipt, canary);
+        assert_layout!(module, Status: eaten, age, length, death, receipt);
+        let slot = Layout::new(physics.rules());
+        let members = [
+            ("life".into(), 0),
+            ("nibbles".into(), Layout::NIBBLES),
+            ("bodies".into(), slot.bodies),
+        ];
+        assert_eq!(layout(&module, "Slot"), (members.into(), slot.slot_bytes()));
+    }
+}

@@ -1,0 +1,45 @@
+//! Fitting ticks into dispatches, where a driver limits how much one may loop.
+
+use std::ops::Range;
+
+use crate::arena::{Rules, SECTORS};
+
+/// Lavapipe silently ends a shader's loops after 65,535 turns in all.
+pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
+
+/// What keeps every dispatch within a limit, even with the longest snake in the worst knot.
+#[derive(Debug, PartialEq)]
+pub struct Schedule {
+    /// The most ticks in one dispatch.
+    pub ticks: u32,
+    /// The segments that each dispatch of a tick moves. If there are several, `ticks` is 1.
+    pub passes: Vec<Range<u32>>,
+}
+
+impl Schedule {
+    pub fn new(rules: &Rules, loop_limit: u32) -> Self {
+        let length = rules.max_length;
+        // Each loop turns once more to end. These are the objects, the network and the meals.
+        let fixed = (rules.nibbles + length) / SECTORS as u32 + rules.nibbles + 64;
+        let untangling = |segment: u32| segment + 3;
+        let searching = length + (length / SECTORS as u32 + 2) * length;
+        let whole = fixed + searching + (1..length).map(untangling).sum::<u32>();
+        if whole <= loop_limit {
+            return Self {
+                ticks: loop_limit / whole,
+                passes: std::iter::once(1..length).collect(),
+            };
+        }
+        // A tick in several passes does no searching. The neck's is one, so that there are several.
+        let (mut passes, mut spent): (Vec<Range<u32>>, _) = (vec![1..2, 2..2], fixed);
+        for segment in 2..length {
+            if spent + untangling(segment) > loop_limit {
+                passes.push(segment..segment);
+                spent = fixed;
+            }
+            spent += untangling(segment);
+            passes.last_mut().into_iter().for_each(|pass| pass.end = segment + 1);
+        }
+        Self { ticks: 1, passes }
+    }
+}

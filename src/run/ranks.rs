@@ -1,0 +1,27 @@
+//! Sharing a run among the ranks of a cluster.
+//!
+//! Every rank keeps the whole state and breeds the same snakes from it, so after the start only
+//! outcomes travel. Rank 0 alone has the folder.
+
+use super::config::Config;
+use super::trainer::Trainer;
+use crate::backend::Cluster;
+use crate::error::Result;
+
+/// Rank 0's side of handing the run over.
+pub fn send(cluster: Cluster, config: &Config, trainer: &Trainer) -> Result<()> {
+    config.validate_for(cluster)?;
+    if cluster.ranks() > 1 {
+        cluster.exchange(serde_bytes::ByteBuf::from(super::checkpoint::encode(
+            config,
+            trainer,
+            Vec::new(),
+        )?))?;
+    }
+    Ok(())
+}
+
+/// Every other rank's side.
+pub fn receive(cluster: Cluster) -> Result<(Config, Trainer)> {
+    super::checkpoint::decode(&cluster.exchange(serde_bytes::ByteBuf::new())?[0])
+}
