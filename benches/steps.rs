@@ -70,10 +70,10 @@ fn breeding(criterion: &mut Criterion) {
     let mut run = Run::create(folder.path(), config).unwrap();
     run.train(|_| ControlFlow::Continue(())).unwrap();
     let mut group = criterion.benchmark_group("breeding");
-    group.throughput(Throughput::Elements(64));
-    let mut firsts = (0..SNAKES).step_by(64).cycle();
+    group.throughput(Throughput::Elements(256));
+    let mut firsts = (0..SNAKES).step_by(256).cycle();
     group.bench_function("children", |bencher| {
-        bencher.iter(|| firsts.next().map(|first| run.specimens(first..first + 64)))
+        bencher.iter(|| firsts.next().map(|first| run.specimens(first..first + 256)))
     });
 }
 

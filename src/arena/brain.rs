@@ -50,10 +50,11 @@ impl Brain {
     }
 }
 
+#[inline(always)]
 fn pack_hidden(genome: &Genome, layer: Layer, quads: &mut [Quad], biases: &mut [i32; HIDDEN]) {
-    for (neuron, (row, bias)) in genome.neurons(layer).enumerate() {
-        for (quad, four) in quads.iter_mut().zip(row.chunks_exact(4)) {
-            quad[4 * neuron..][..4].copy_from_slice(four);
+    for (neuron, (row, bias)) in (0..HIDDEN).zip(genome.neurons(layer)) {
+        for (quad, four) in quads.iter_mut().zip(row.as_chunks::<4>().0) {
+            quad.as_chunks_mut().0[neuron] = *four;
         }
         biases[neuron] = i32::from(bias) * FULL_LEVEL;
     }

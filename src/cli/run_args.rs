@@ -73,7 +73,7 @@ impl RunArgs {
             run.seed(),
             limits.join(" or "),
         ));
-        output::note(format_args!("Memory: at most about {}", HumanBytes(run.footprint())));
+        output::note(format_args!("Memory: about {}", HumanBytes(run.footprint())));
         hardware::announce(run.backend());
         Ok(run)
     }

@@ -7,10 +7,17 @@ use crate::arena::Genome;
 
 /// Each byte comes from either parent, with equal chances.
 pub fn uniform(rng: &mut Rng, [mother, father]: [&Genome; 2]) -> Genome {
-    let mut child = Genome::ZERO;
-    rng.fill_bytes(&mut child.0);
-    for ((gene, &mother), &father) in child.0.iter_mut().zip(&mother.0).zip(&father.0) {
-        *gene = if *gene < 128 { mother } else { father };
+    // Each random byte serves eight genes, one in each eighth of the genome.
+    let mut coins = [0; Genome::LEN.div_ceil(8).next_multiple_of(16)];
+    rng.fill_bytes(&mut coins);
+    let mut child = mother.clone();
+    for (bit, (genes, others)) in
+        child.0.chunks_mut(coins.len()).zip(father.0.chunks(coins.len())).enumerate()
+    {
+        for ((gene, other), coin) in genes.iter_mut().zip(others).zip(&coins) {
+            // As a mask, since a choice would become a branch that is never predicted.
+            *gene ^= (*gene ^ other) & (coin >> bit & 1).wrapping_neg();
+        }
     }
     child
 }

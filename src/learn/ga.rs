@@ -77,12 +77,13 @@ impl Brood {
                 return elite.clone();
             }
             let rng = &mut streams::breeder(&[self.seed, self.generation, index as u64]);
-            let mut child = Genome::ZERO;
-            if !self.parents.is_empty() {
-                let parents =
-                    [(); 2].map(|()| &self.parents[rng.random_range(0..self.parents.len())]);
-                child = crossover::uniform(rng, parents);
-            }
+            let mut child = match self.parents.len() {
+                0 => Genome::ZERO,
+                count => {
+                    let parents = [(); 2].map(|()| &self.parents[rng.random_range(0..count)]);
+                    crossover::uniform(rng, parents)
+                }
+            };
             noise.add_to(rng, &mut child);
             if self.parents.is_empty() {
                 child.set_hue(rng.random());

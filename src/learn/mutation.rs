@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
+use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64};
 use rand::Rng as _;
 
 use super::streams::Rng;
 use crate::arena::Genome;
 
-/// The middles of 256 equally likely slices of the standard normal, found by bisection.
-static NORMAL_QUANTILES: LazyLock<[f64; 256]> = LazyLock::new(|| {
+/// The middles of 128 equally likely slices of the standard normal's upper half, found by bisection.
+static HALF_NORMAL_QUANTILES: LazyLock<[f64; 128]> = LazyLock::new(|| {
     std::array::from_fn(|slice| {
-        let below = (slice as f64 + 0.5) / 256.0;
+        let below = 0.5 + (slice as f64 + 0.5) / 256.0;
         (0..32).fold(0.0, |guess: f64, step| {
             let is_low = libm::erfc(-guess / std::f64::consts::SQRT_2) / 2.0 < below;
             guess + if is_low { 2.0 } else { -2.0 } / f64::from(1u32 << step)
@@ -18,20 +19,28 @@ static NORMAL_QUANTILES: LazyLock<[f64; 256]> = LazyLock::new(|| {
     })
 });
 
-/// Gaussian noise in whole bytes. One random byte and one look-up make a sample.
-pub struct Noise([i8; 256]);
+/// Gaussian noise in whole bytes. A random byte picks one of 256 equally likely samples: its top bit
+/// is the sign, and the rest look up a size.
+pub struct Noise([[i8; 64]; 2]);
 
 impl Noise {
     pub fn new(sigma: f64) -> Self {
-        Self(NORMAL_QUANTILES.map(|quantile| (quantile * sigma).round() as i8))
+        Self(bytemuck::cast(HALF_NORMAL_QUANTILES.map(|quantile| (quantile * sigma).round() as i8)))
     }
 
     /// Adds noise to every byte, saturating.
     pub fn add_to(&self, rng: &mut Rng, genome: &mut Genome) {
-        let mut noise = [0; Genome::LEN];
-        rng.fill_bytes(&mut noise);
-        noise.iter_mut().for_each(|sample| *sample = self.0[usize::from(*sample)] as u8);
-        for (gene, sample) in genome.0.iter_mut().zip(noise) {
+        let mut noise = [[0; 64]; Genome::LEN.div_ceil(64)];
+        rng.fill_bytes(noise.as_flattened_mut());
+        dispatch!(Level::new(), simd => {
+            let (low, high) = (i8x64::load_array(simd, self.0[0]), i8x64::load_array(simd, self.0[1]));
+            for bytes in &mut noise {
+                let random = u8x64::load_array(simd, *bytes);
+                let size = low.concat_swizzle_dyn(high, random & 0x7f);
+                *bytes = random.cast_signed().simd_lt(0).select(-size, size).cast_unsigned().to_array();
+            }
+        });
+        for (gene, &sample) in genome.0.iter_mut().zip(noise.as_flattened()) {
             *gene = (*gene as i8).saturating_add(sample as i8) as u8;
         }
     }

@@ -5,6 +5,9 @@ use crate::arena::{Arena, Brain, Genome, Nibble, Point, Snake};
 use crate::backend::{Backend, BackendKind};
 use crate::learn::Algorithm;
 
+/// The program itself, with a graphics driver loaded.
+const PROCESS: u64 = 80 << 20;
+
 /// An estimate of the peak, which comes while a checkpoint holds a second copy of each genome.
 pub fn footprint(config: &Config, backend: &Backend) -> u64 {
     let (rules, population) = (&config.rules, config.population() as u64);
@@ -14,7 +17,8 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
     // A GPU's snakes have a second copy of their weights on the way to it, and of their bodies on the way back.
     let in_transit = if backend.kind() == BackendKind::Cpu { 0 } else { snake };
     let at_play = population.min(backend.capacity() as u64);
-    at_play * in_transit
+    PROCESS
+        + at_play * in_transit
         + match config.algorithm {
             // A place in the queue, an outcome and a rank for each child, two generations of parents, and the snakes at play.
             Algorithm::Ga => {
@@ -22,10 +26,9 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
                     2 * config.ga.parents(config.population()) as u64 * Genome::LEN as u64;
                 48 * population + parents + at_play * (snake + arena)
             }
-            // At the start, about half as many snakes are fading as living.
+            // At the start, about as many snakes are fading as living.
             Algorithm::Classic => {
-                population * snake * 3 / 2
-                    + population / config.classic.snakes_per_arena as u64 * arena
+                population * snake * 2 + population / config.classic.snakes_per_arena as u64 * arena
             }
         }
 }

@@ -186,7 +186,7 @@ fn one_seed_gives_one_ga_champion() {
     assert_one_champion_everywhere(
         "--population 65 --steps 100k",
         &["gpu", "gpu-resident"],
-        3_547_624_443,
+        2_276_566_039,
     );
 }
 

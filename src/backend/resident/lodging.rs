@@ -49,7 +49,7 @@ impl Lodging {
         let (resident, began) = (&*self.resident, Instant::now());
         let (mut steps, mut pace) = (0, resident.pace.lock());
         loop {
-            let (round, mut planned) = (Instant::now(), 0);
+            let round = Instant::now();
             let is_last = began.elapsed() >= MAX_STINT_TIME;
             for shard in &mut self.shards {
                 steps += shard.collect(resident, &mut report)?;
@@ -62,12 +62,10 @@ impl Lodging {
                 let snakes = shard.living() + newcomers.len();
                 let most = resident.tuning.ticks
                     * if newcomers.len() < shard.vacancies() { UNHURRIED } else { 1 };
-                let ticks = pace.ticks(snakes, most.min(resident.schedule.ticks));
-                planned += snakes as u64 * u64::from(ticks);
+                let ticks = pace.plan(snakes, most.min(resident.schedule.ticks));
                 shard.launch(resident, newcomers, ticks);
             }
-            pace.observe(round.elapsed(), planned);
-            if planned == 0 {
+            if !pace.end_round(round.elapsed()) {
                 return Ok(steps);
             }
         }
@@ -88,24 +86,55 @@ impl Lodging {
 /// Sizes submissions from how long the last ones took.
 pub struct Pace {
     time_per_step: f64,
-    /// The steps that are in flight. A round waits for those of the round before.
-    planned: u64,
+    /// Dispatches only ever double, since few long snakes take far more time a step than many do.
+    most_ticks: u32,
+    /// The steps of the last round of launches, and of this one so far.
+    last_steps: u64,
+    steps: u64,
 }
 
 impl Pace {
     /// Slow enough for any adapter.
-    pub const CAUTIOUS: Self = Self { time_per_step: 1e-5, planned: 0 };
+    pub const CAUTIOUS: Self = Self { time_per_step: 1e-5, most_ticks: 8, last_steps: 0, steps: 0 };
 
-    fn ticks(&self, snakes: usize, most: u32) -> u32 {
-        ((SUBMISSION_TIME.as_secs_f64() / self.time_per_step / snakes as f64) as u32).clamp(1, most)
+    /// The ticks for a dispatch of this many snakes.
+    fn plan(&mut self, snakes: usize, most: u32) -> u32 {
+        let affordable = SUBMISSION_TIME.as_secs_f64() / self.time_per_step / snakes as f64;
+        let ticks = (affordable as u32).clamp(1, most.min(self.most_ticks));
+        if snakes > 0 {
+            self.most_ticks = 2 * ticks;
+        }
+        self.steps += snakes as u64 * u64::from(ticks);
+        ticks
     }
 
-    fn observe(&mut self, elapsed: Duration, planned: u64) {
-        if self.planned > 0 {
+    /// Ends a round, which waited for the launches of the one before. Returns whether it made any.
+    fn end_round(&mut self, elapsed: Duration) -> bool {
+        if self.last_steps > 0 {
             // It speeds up by steps, since snakes that died early make a dispatch look cheap.
             self.time_per_step =
-                (elapsed.as_secs_f64() / self.planned as f64).max(self.time_per_step / 2.0);
+                (elapsed.as_secs_f64() / self.last_steps as f64).max(self.time_per_step / 2.0);
         }
-        self.planned = planned;
+        self.last_steps = std::mem::take(&mut self.steps);
+        self.last_steps > 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn submissions_settle_at_their_time_on_fast_and_slow_devices() {
+        for time_per_step in [1e-9, 1e-7, 1e-6] {
+            let (mut pace, mut in_flight) = (Pace::CAUTIOUS, Duration::ZERO);
+            for _ in 0..40 {
+                let ticks = pace.plan(10_000, u32::MAX);
+                pace.end_round(in_flight);
+                in_flight = Duration::from_secs_f64(time_per_step * 10_000.0 * f64::from(ticks));
+                assert!(in_flight <= SUBMISSION_TIME.mul_f64(1.01));
+            }
+            assert!(in_flight >= SUBMISSION_TIME / 2);
+        }
     }
 }

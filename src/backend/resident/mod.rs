@@ -27,6 +27,8 @@ use shard::Shard;
 const MAX_SHARD_SLOTS: usize = 32_768;
 /// Below this many snakes, a second shard would only add a round trip.
 const MIN_SHARD_SLOTS: usize = 4096;
+/// A software adapter takes a second over one tick of many more, and a run must stop sooner than that.
+const MAX_SOFTWARE_SLOTS: usize = 16_384;
 
 /// The choices that decide how fast `gpu-resident` is. None changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -79,6 +81,9 @@ impl Resident {
         let layout = Layout::new(physics.rules());
         let affordable =
             |parts| kernel.affordable([size_of::<Weights>(), layout.slot_bytes()], parts);
+        if adapter.is_software() {
+            tuning.slots = tuning.slots.min(MAX_SOFTWARE_SLOTS);
+        }
         let shards = tuning.slots.div_ceil(MAX_SHARD_SLOTS).max(2);
         let max_shard_slots = affordable(shards).min(MAX_SHARD_SLOTS);
         tuning.slots = tuning.slots.min(shards * max_shard_slots);
