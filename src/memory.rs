@@ -5,8 +5,8 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, Result};
 
-/// Fails, with both sizes, if a population needs more bytes than are free.
-pub fn require(population: usize, needed: u64) -> Result<()> {
+/// Fails, with both sizes, if a job needs more bytes than are free.
+pub fn require(job: impl std::fmt::Display, needed: u64) -> Result<()> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     // A system that will not say what it has is no reason to refuse a job.
     let Ok(system) = System::new_with_specifics(memory) else { return Ok(()) };
@@ -19,6 +19,6 @@ pub fn require(population: usize, needed: u64) -> Result<()> {
     }
     let (needed, available) = (HumanBytes(needed), HumanBytes(available));
     Err(Error::Invalid(format!(
-        "a population of {population} needs about {needed} of memory, and {available} is available"
+        "{job} needs about {needed} of memory, and {available} is available"
     )))
 }

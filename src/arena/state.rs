@@ -10,12 +10,10 @@ use super::brain::Brain;
 use super::dice::Dice;
 use super::physics::Physics;
 use super::tables::TABLES;
-use super::units::{Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, WALL_MARGIN};
+use super::units::{FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, WALL_MARGIN};
 use crate::error::{Error, Result};
 
 const SCORE_PER_NIBBLE: f64 = 33.0;
-/// A snake that has been replaced fades for this long.
-const FADE_TICKS: u64 = 300;
 
 /// Why a life ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

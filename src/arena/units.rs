@@ -17,6 +17,8 @@ pub(crate) const WALL_MARGIN: i32 = 24 * PIXEL;
 pub(crate) const REACH: i32 = 30 * PIXEL;
 /// A new nibble's greatest speed on each axis, in subpixels.
 pub(crate) const MAX_DRIFT: i32 = PIXEL - 1;
+/// A snake that has been replaced fades for this long.
+pub(crate) const FADE_TICKS: u64 = 300;
 /// Ticks in a second of real time.
 pub const TICKS_PER_SECOND: u32 = 125;
 

@@ -32,7 +32,10 @@ impl Cluster {
         job: impl FnOnce(Self) -> Result<T, E>,
         complain: impl FnOnce(&E),
     ) -> Result<T, E> {
-        match SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok()?.parse().ok()) {
+        // The shell of `srun --pty` is told of the whole step, but what is typed into it runs alone.
+        let names =
+            &SIZE_VARIABLES[..if std::env::var_os("SLURM_PTY_PORT").is_some() { 2 } else { 3 }];
+        match names.iter().find_map(|name| std::env::var(name).ok()?.parse().ok()) {
             Some(ranks @ 2..) => transport::launch(ranks, job, complain),
             _ => job(Self::default()),
         }

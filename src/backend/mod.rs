@@ -139,6 +139,12 @@ impl Backend {
         self.simd
     }
 
+    /// For `gpu-resident`, its tuning as the adapter's limits have left it.
+    pub fn tuning(&self) -> Option<ResidentTuning> {
+        let Engine::Resident(resident) = &self.engine else { return None };
+        Some(resident.tuning)
+    }
+
     /// Why `auto` chose as it did, or a warning about the adapter. Show it to the user.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()

@@ -33,14 +33,18 @@ impl Report {
     fn draw(&self, page: &Area) -> Drawn {
         page.fill(&WHITE)?;
         let paths = self.paths();
-        let (heading, panels) = page.split_vertically(56 + 20 * paths.len().div_ceil(2) as u32);
+        // The CPU's paths go down one column, and the GPUs' down another.
+        let on_cpu = paths.iter().filter(|path| path.adapter.is_none()).count();
+        let (heading, panels) =
+            page.split_vertically(56 + 20 * on_cpu.max(paths.len() - on_cpu) as u32);
         heading.draw_text(
             &format!("Steps a second, on {}", self.hardware.cpu),
             &(FONT, 24).into(),
             (24, 16),
         )?;
         for (index, (path, colour)) in paths.into_iter().zip(COLOURS.iter().cycle()).enumerate() {
-            let (x, y) = (24 + 300 * (index as i32 % 2), 58 + 20 * (index as i32 / 2));
+            let (x, y) = if index < on_cpu { (24, index) } else { (300, index - on_cpu) };
+            let y = 58 + 20 * y as i32;
             let adapter =
                 path.adapter.and_then(|index| self.hardware.adapters[index].split(':').next());
             let label = adapter.map_or(path.to_string(), |adapter| format!("{path}: {adapter}"));

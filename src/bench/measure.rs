@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::arena::{Arena, Pen, Troupe};
@@ -71,15 +72,15 @@ fn episodes(backend: &mut Backend, pens: &[Troupe], time_box: Duration) -> Resul
     let (at_once, mut seats, mut next) =
         (pens.len().min(backend.capacity()), Seats::Host(Vec::new()), 0);
     let mut start = |backend: &Backend, count: usize| {
+        let physics = backend.physics();
         let seat = |episode: usize| {
             let warmed = pens[episode % pens.len()].arena();
-            let newborn = || {
-                Arena::new(backend.physics(), episode as u64, [Arc::clone(&warmed.snakes[0].brain)])
-            };
+            let newborn =
+                || Arena::new(physics, episode as u64, [Arc::clone(&warmed.snakes[0].brain)]);
             Seat { episode, arena: if episode < at_once { warmed.clone() } else { newborn() } }
         };
         next += count;
-        (next - count..next).map(seat).collect()
+        backend.install(|| (next - count..next).into_par_iter().map(seat).collect())
     };
     let mut play = || {
         let started = Instant::now();

@@ -73,7 +73,10 @@ impl Plan {
             ..Report::default()
         };
         populations.retain(|&snakes| {
-            let fits = memory::require(snakes, workload::footprint(&self.rules, snakes));
+            let fits = memory::require(
+                format!("a population of {snakes}"),
+                workload::footprint(&self.rules, snakes),
+            );
             fits.inspect_err(|refusal| report.skipped.push(refusal.to_string())).is_ok()
         });
         let mut paths = self.open_paths(&physics, &mut report.skipped)?;
@@ -86,23 +89,29 @@ impl Plan {
             for &snakes in &populations {
                 let pens = &mut pens[..snakes];
                 // Inference moves nothing, so every path times it on the very same states.
-                let inferences = paths
+                let inferences: Vec<_> = paths
                     .iter_mut()
-                    .map(|(_, backend)| measure::inference(backend, pens, time_box));
-                for (inference, (path, backend)) in
-                    inferences.collect::<Result<Vec<_>>>()?.into_iter().zip(&mut paths)
+                    .map(|(_, backend)| measure::inference(backend, pens, time_box))
+                    .collect();
+                for (inference, (path, mut backend)) in
+                    inferences.into_iter().zip(std::mem::take(&mut paths))
                 {
                     progress(report.rows.len(), rows);
-                    let tick = measure::tick(backend, pens, time_box)?;
-                    let split = measure::split(backend, pens)?;
-                    report.rows.push(Row::new(
-                        workload,
-                        path.clone(),
-                        snakes,
-                        tick,
-                        inference,
-                        split,
-                    ));
+                    let row = inference.and_then(|inference| {
+                        let tick = measure::tick(&mut backend, pens, time_box)?;
+                        let split = measure::split(&mut backend, pens)?;
+                        Ok(Row::new(workload, path.clone(), snakes, tick, inference, split))
+                    });
+                    match row {
+                        Ok(row) => {
+                            report.rows.push(row);
+                            paths.push((path, backend));
+                        }
+                        // One GPU's failure should not cost the other paths' rows.
+                        Err(error) => report
+                            .skipped
+                            .push(format!("{path}, from {snakes} {workload} snakes on: {error}")),
+                    }
                 }
             }
         }
@@ -149,10 +158,12 @@ impl Plan {
                     resident,
                     ..BackendOptions::of(backend)
                 };
-                match open(options) {
-                    Ok(backend) => {
-                        paths.push((Path::of(&backend, Some((index, adapter, resident))), backend))
-                    }
+                match open(options)
+                    .map(|backend| (Path::of(&backend, Some((index, adapter))), backend))
+                {
+                    // The adapter's limits can make two tunings one.
+                    Ok((path, _)) if paths.iter().any(|(other, _)| *other == path) => {}
+                    Ok(opened) => paths.push(opened),
                     Err(error) => skipped.push(error.to_string()),
                 }
             }

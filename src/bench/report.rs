@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Machine, Rate, Workload};
 use crate::arena::Rules;
-use crate::backend::{Backend, BackendKind, ResidentTuning, SimdLevel, Split};
+use crate::backend::{Backend, ResidentTuning, SimdLevel, Split};
 use crate::gpu::Adapter;
 
 /// The results of one run.
@@ -52,10 +52,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub(super) fn of(
-        backend: &Backend,
-        adapter: Option<(usize, &Adapter, ResidentTuning)>,
-    ) -> Self {
+    pub(super) fn of(backend: &Backend, adapter: Option<(usize, &Adapter)>) -> Self {
         let (kind, simd) = (backend.kind(), backend.simd());
         Self {
             name: if simd == SimdLevel::best() {
@@ -65,9 +62,9 @@ impl Path {
             },
             threads: backend.threads(),
             simd,
-            adapter: adapter.map(|(index, ..)| index),
-            software: adapter.is_some_and(|(_, adapter, _)| adapter.is_software()),
-            tuning: adapter.map(|(.., tuning)| tuning).filter(|_| kind == BackendKind::GpuResident),
+            adapter: adapter.map(|(index, _)| index),
+            software: adapter.is_some_and(|(_, adapter)| adapter.is_software()),
+            tuning: backend.tuning(),
         }
     }
 }
@@ -75,8 +72,7 @@ impl Path {
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, threads, simd, .. } = self;
-        let tuning = self.tuning.filter(|&tuning| tuning != ResidentTuning::default());
-        let tuning = tuning.map_or(String::new(), |tuning| {
+        let tuning = self.tuning.map_or(String::new(), |tuning| {
             format!(" {}/{}/{}", tuning.lanes, tuning.ticks, tuning.slots)
         });
         f.pad(&match self.adapter {

@@ -22,7 +22,7 @@ pub struct Args {
     /// Which episodes to play
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Take the rules and the hardware from this TOML file
+    /// Take the hardware, and any [rules], from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Print the result as JSON
@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     let Model { genome, rules } = Model::load(&args.model)?;
     let mut config = match &args.config {
-        Some(path) => Config::load(path)?,
+        Some(path) => Config::load_for(path, &rules)?,
         None => Config { rules, ..Config::default() },
     };
     config.apply(&args.hardware.overrides());

@@ -10,6 +10,7 @@ mod play;
 mod progress;
 mod render;
 mod run_args;
+mod signals;
 mod train;
 #[cfg(feature = "viewer")]
 mod view;

@@ -19,10 +19,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let rival = args.rival.as_deref().map(Model::load).transpose()?;
-    let rules = match &args.config {
-        Some(path) => Config::load(path)?.rules,
-        None => rival.as_ref().map(|rival| rival.rules.clone()).unwrap_or_default(),
-    };
+    let mut rules = rival.as_ref().map(|rival| rival.rules.clone()).unwrap_or_default();
+    if let Some(path) = &args.config {
+        rules = Config::load_for(path, &rules)?.rules;
+    }
     Ok(super::view::connect()?
         .show(Programme::Play(rules, rival.map(|rival| rival.genome.into())))?)
 }

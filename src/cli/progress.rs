@@ -48,7 +48,8 @@ impl TrainingProgress {
         if interval < if self.bar.is_hidden() { LINE_INTERVAL } else { BAR_INTERVAL } {
             return;
         }
-        let latest = (run.steps() - self.steps_when_shown) as f64 / interval.as_secs_f64();
+        let latest =
+            run.steps().saturating_sub(self.steps_when_shown) as f64 / interval.as_secs_f64();
         let kept = (-interval.as_secs_f64() / 4.0).exp();
         let rate = self.rate.map_or(latest, |rate| kept * rate + (1.0 - kept) * latest);
         (self.rate, self.shown, self.steps_when_shown) = (Some(rate), Instant::now(), run.steps());

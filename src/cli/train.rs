@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<ExitCode> {
     static STOP: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
+    super::signals::on_stop(|| STOP.store(true, Ordering::Relaxed))?;
 
     let mut run = args.run.open(cluster)?;
     let is_leader = cluster.rank() == 0;

@@ -40,6 +40,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// A viewer that Ctrl-C closes.
 pub fn connect() -> anyhow::Result<Viewer> {
     let viewer = Viewer::connect()?;
-    ctrlc::set_handler(viewer.closer()).context("cannot catch Ctrl-C")?;
+    super::signals::on_stop(viewer.closer())?;
     Ok(viewer)
 }

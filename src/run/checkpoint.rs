@@ -13,6 +13,7 @@ use super::config::Config;
 use super::files;
 use super::trainer::Trainer;
 use crate::error::{Error, Result};
+use crate::memory;
 
 const MAGIC: [u8; 8] = *b"SNAKEPIT";
 const VERSION: u32 = 1;
@@ -48,7 +49,7 @@ pub fn load(path: &Path) -> Result<(Config, Trainer)> {
 /// Appends the payload. Snakes that are on a GPU are read back for it, which is how it can fail.
 pub fn encode(config: &Config, trainer: &Trainer, bytes: Vec<u8>) -> Result<Vec<u8>> {
     postcard::to_extend(&(config.to_toml()?, trainer), bytes)
-        .map_err(|cause| Error::Gpu(format!("cannot read the run back from the GPU: {cause}")))
+        .map_err(|_| Error::Gpu("the GPU failed while its snakes were read back".into()))
 }
 
 pub fn decode(payload: &[u8]) -> Result<(Config, Trainer)> {
@@ -85,6 +86,8 @@ fn read_payload(path: &Path) -> Result<Vec<u8>> {
             "expected {expected_bytes} bytes after the header, found {found_bytes}; it is cut short or damaged"
         ));
     }
+    // The bytes, and the snakes that they unpack to.
+    memory::require(format!("resuming {}", path.display()), 4 * size)?;
     let mut payload = Vec::new();
     file.read_to_end(&mut payload).map_err(Error::io("read", path))?;
     let (expected, found) = (u32::from_le_bytes(header.payload_crc32), crc32fast::hash(&payload));

@@ -66,11 +66,18 @@ pub struct Overrides {
 impl Config {
     /// Reads and checks a TOML file.
     pub fn load(path: &Path) -> Result<Self> {
+        Self::load_for(path, &Rules::default())
+    }
+
+    /// The same, for a model that has rules of its own. They hold unless the file has a `[rules]` table.
+    pub fn load_for(path: &Path, rules: &Rules) -> Result<Self> {
         let bytes = files::read_small(path, "a config", MAX_FILE_BYTES)?;
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
         })?;
-        Self::from_toml(text).map_err(|problem| Error::content(path, problem))
+        let config = Self::from_toml(text).map_err(|problem| Error::content(path, problem))?;
+        let has_rules = text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("rules"));
+        Ok(if has_rules { config } else { Self { rules: rules.clone(), ..config } })
     }
 
     /// Parses and checks TOML.

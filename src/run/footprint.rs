@@ -1,6 +1,7 @@
 //! How much memory a run needs.
 
 use super::config::Config;
+use crate::arena::units::FADE_TICKS;
 use crate::arena::{Arena, Brain, Genome, Nibble, Point, Snake};
 use crate::backend::{Backend, BackendKind};
 use crate::learn::Algorithm;
@@ -26,9 +27,15 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
                     2 * config.ga.parents(config.population()) as u64 * Genome::LEN as u64;
                 48 * population + parents + at_play * (snake + arena)
             }
-            // At the start, about as many snakes are fading as living.
+            // The briefer a hopeless snake's life, the more of them are fading at once.
             Algorithm::Classic => {
-                population * snake * 2 + population / config.classic.snakes_per_arena as u64 * arena
+                let crossing = f64::from(rules.width.min(rules.height)) / rules.speed;
+                let life = crossing
+                    .min(rules.health_at_birth / rules.hunger)
+                    .min(rules.max_ticks.into())
+                    .max(1.0);
+                ((population * snake) as f64 * (1.0 + FADE_TICKS as f64 / life)) as u64
+                    + population / config.classic.snakes_per_arena as u64 * arena
             }
         }
 }

@@ -92,6 +92,7 @@ impl Run {
         let (mut config, trainer) = ranks::receive(cluster)?;
         config.apply(overrides);
         let mut backend = open_backend(&config, cluster)?;
+        require_memory(&config, &backend)?;
         backend.join(cluster);
         Self::saved(config, trainer, backend, None)
     }
@@ -99,7 +100,7 @@ impl Run {
     fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
         let backend = open_backend(&config, Cluster::default())?;
-        memory::require(config.population(), footprint(&config, &backend))?;
+        require_memory(&config, &backend)?;
         let folder = claim()?;
         let trainer = Trainer::new(&config, &backend);
         Self::saved(config, trainer, backend, Some(folder))
@@ -253,6 +254,10 @@ impl Run {
     pub fn champion_path(&self) -> std::path::PathBuf {
         self.folder().join(CHAMPION)
     }
+}
+
+fn require_memory(config: &Config, backend: &Backend) -> Result<()> {
+    memory::require(format!("a population of {}", config.population()), footprint(config, backend))
 }
 
 fn open_backend(config: &Config, cluster: Cluster) -> Result<Backend> {

@@ -52,6 +52,8 @@ fn a_champion_is_evaluated_under_its_runs_rules() {
     let eval = |what| sandbox.ok(&format!("eval {what} --episodes 50 --json")).stdout;
     assert_eq!(eval("runs/1"), eval("runs/1/champion.dna"));
     assert_eq!(eval("runs/1"), eval("alone.dna --config tiny.toml"));
+    sandbox.write("hardware.toml", "threads = 1");
+    assert_eq!(eval("runs/1"), eval("runs/1 --config hardware.toml"));
     assert_ne!(eval("runs/1"), eval("alone.dna"));
     assert_ne!(eval("runs/1"), eval("runs/1 --seed 1"));
 }

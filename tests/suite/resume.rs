@@ -155,6 +155,22 @@ fn ctrl_c_saves_and_the_config_repeats_the_run() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    use std::process::Command;
+
+    let sandbox = Sandbox::new();
+    let mut nohup = sandbox.prepare(Command::new("nohup"));
+    nohup
+        .arg(env!("CARGO_BIN_EXE_snakepit"))
+        .args("train --config tiny.toml --time 2s --out run --json".split(' '));
+    let running = crate::support::Running::from(nohup.spawn().unwrap());
+    wait_until("the run exists", || sandbox.path("run/checkpoint.bin").exists());
+    Command::new("kill").args(["-HUP", &running.id().to_string()]).status().unwrap();
+    assert_eq!(running.wait().json()["ending"], "out_of_time");
+}
+
 #[test]
 fn the_config_repeats_a_run_that_the_clock_stopped() {
     let sandbox = Sandbox::new();
