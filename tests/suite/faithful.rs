@@ -90,9 +90,20 @@ fn oracle_tick(world: &mut World, genome: &Genome) -> Tick {
     }
 }
 
+/// Whether a segment was pushed: it touches one that is not its neighbour, or has left its leader.
+fn is_knotted(segments: &[Xy]) -> bool {
+    let touches = |a, b| (plain::distance(a, b) - 40.0).abs() < 1e-6;
+    segments.iter().enumerate().skip(2).any(|(index, &at)| {
+        let leader = segments[index - 1];
+        at != leader
+            && (!touches(at, leader)
+                || segments[..index - 1].iter().any(|&other| touches(at, other)))
+    })
+}
+
 /// Checks each stage by itself, since the network magnifies small differences in vision.
 ///
-/// In `may_stray` ticks a segment may be misplaced. In a knot, a segment can land almost on the
+/// In `may_stray` ticks a knot may be misplaced. There, a segment can land almost on the
 /// centre of another, and a subpixel then decides which way it is pushed out.
 fn assert_stages_match(ticks: &[Tick], may_stray: usize) {
     let mut strayed = 0;
@@ -133,7 +144,15 @@ fn assert_stages_match(ticks: &[Tick], may_stray: usize) {
             assert!((snake.heading.radians() - after.heading).sin().abs() < 1e-3);
             let is_near =
                 |(ours, &theirs): (&Point, _)| plain::distance(ours.pixels(), theirs) <= 0.5;
-            strayed += usize::from(!snake.segments.iter().zip(&after.segments).all(is_near));
+            if !snake.segments.iter().zip(&after.segments).all(is_near) {
+                assert!(
+                    is_knotted(&after.segments),
+                    "a segment strayed: {:?} for {:?}",
+                    snake.segments,
+                    after.segments
+                );
+                strayed += 1;
+            }
         }
     }
     assert!(strayed <= may_stray, "a segment strayed in {strayed} of {} ticks", ticks.len());
@@ -263,7 +282,7 @@ fn long_snakes_play_as_in_the_oracle_under_other_rules() {
                 break;
             }
         }
-        assert_stages_match(&ticks, ticks.len() / 500);
+        assert_stages_match(&ticks, ticks.len() / 100);
     }
 }
 

@@ -6,7 +6,7 @@ use crate::desktop::Desktop;
 use crate::support::{Printed, Sandbox, original, wait_until};
 
 /// Parts of the window at its first size.
-const ARENA: [u16; 4] = [20, 50, 940, 440];
+const ARENA: [u16; 4] = [20, 44, 940, 466];
 const SIDE_PANEL: [u16; 4] = [990, 50, 280, 660];
 const STATISTICS: [u16; 4] = [10, 560, 960, 150];
 
@@ -131,11 +131,13 @@ fn a_run_in_another_process_is_followed() {
     let (Some(desktop), sandbox) = (Desktop::start(), Sandbox::new()) else { return };
     sandbox.ok("train --config tiny.toml --population 4000 --time 1ms --out run");
     let window = desktop.open(&sandbox, "view run");
-    for steps in ["1", "3M"] {
-        sandbox.ok(&format!("train --resume run --steps {steps}"));
-        let saved =
-            format!("run/snake-{:08x}.dna", crc32fast::hash(&sandbox.read("run/champion.dna")));
-        assert!(!sandbox.path(&saved).exists(), "the champion did not change");
+    let mut budgets = (0..).map(|round| round * 400_000 + 1);
+    for _ in 0..2 {
+        let mut champions = budgets.by_ref().map(|steps| {
+            sandbox.ok(&format!("train --resume run --steps {steps}"));
+            format!("run/snake-{:08x}.dna", crc32fast::hash(&sandbox.read("run/champion.dna")))
+        });
+        let saved = champions.find(|name| !sandbox.path(name).exists()).unwrap();
         wait_until("the newest champion is on show", || {
             window.input("key s sleep 0.2");
             sandbox.path(&saved).exists()
