@@ -40,6 +40,7 @@
 pub mod arena;
 pub mod backend;
 pub mod bench;
+mod chart;
 mod error;
 pub mod gpu;
 pub mod learn;

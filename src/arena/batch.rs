@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use super::block::Block;
 use super::lanes::{LANES, each_lane};
 use super::physics::Physics;
-use super::sense::{self, Retinas};
+use super::sense::{self, Retinas, Vision};
 use super::state::Arena;
 use super::think::{self, Activations};
 use super::trail::Trail;
@@ -131,6 +131,15 @@ impl Batch {
             sense::sense(self.level, block, physics, &mut self.retinas);
             think::think(self.level, block, &self.retinas.visions, &mut self.activations);
         }
+    }
+
+    /// What the snake in each lane sees.
+    pub fn visions(&mut self, physics: &Physics) -> Vec<Vision> {
+        let see = |block| {
+            sense::sense(self.level, block, physics, &mut self.retinas);
+            self.retinas.visions
+        };
+        self.blocks[..self.used].iter().flat_map(see).collect()
     }
 
     /// Steers and moves every snake, and then settles meals and deaths.

@@ -28,6 +28,8 @@ pub struct Block {
     pub loaded: LaneSet,
     /// Head first, and as many as the longest snake has had since the block was cleared.
     pub(super) segments: Vec<PointRow>,
+    /// One for each segment under inertia, and otherwise none.
+    pub(super) velocities: Vec<PointRow>,
     pub(super) nibbles: Vec<NibbleRow>,
     /// Zero where the lane is empty.
     pub(super) length: Row,
@@ -55,6 +57,7 @@ impl Block {
         self.living = 0;
         self.length = Row::default();
         self.segments.resize(1, PointRow::default());
+        self.velocities.resize(physics.rules().inertia.into(), PointRow::default());
         self.nibbles.resize(physics.rules().nibbles as usize, NibbleRow::default());
     }
 
@@ -83,6 +86,12 @@ impl Block {
         for (row, &segment) in self.segments.iter_mut().zip(&snake.segments) {
             row.set(lane, segment);
         }
+        if physics.rules().inertia {
+            self.velocities.resize(self.segments.len(), PointRow::default());
+            for (index, row) in self.velocities.iter_mut().enumerate() {
+                row.set(lane, snake.velocities.get(index).copied().unwrap_or_default());
+            }
+        }
         self.brains[lane] = Some(Arc::clone(&snake.brain));
         self.living |= 1 << lane;
         self.loaded |= 1 << lane;
@@ -108,6 +117,10 @@ impl Block {
         for (segment, row) in snake.segments.iter_mut().zip(&self.segments) {
             *segment = row.get(lane);
         }
+        snake.velocities.clear();
+        snake
+            .velocities
+            .extend(self.velocities.iter().take(snake.segments.len()).map(|row| row.get(lane)));
         snake.heading = Heading(self.heading[lane]);
         snake.health = Health(self.health[lane]);
         snake.age = self.age[lane] as u32;

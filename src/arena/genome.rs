@@ -1,6 +1,7 @@
 //! The 1,091 bytes that make a snake.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,25 @@ pub enum Layer {
     Second,
     /// 2 neurons that read the second layer.
     Output,
+}
+
+impl Layer {
+    /// From the inputs to the outputs.
+    pub const ALL: [Self; 3] = [Self::First, Self::Second, Self::Output];
+
+    /// Where it is in a genome: neuron by neuron, the weights and then the bias.
+    pub(crate) const fn genes(self) -> Range<usize> {
+        match self {
+            Self::First => 0..FIRST_END,
+            Self::Second => FIRST_END..SECOND_END,
+            Self::Output => SECOND_END..OUTPUT_END,
+        }
+    }
+
+    /// The weights in each of its neurons.
+    pub(crate) const fn inputs(self) -> usize {
+        if matches!(self, Self::First) { INPUTS } else { HIDDEN }
+    }
 }
 
 const FIRST_END: usize = HIDDEN * (INPUTS + 1);
@@ -53,14 +73,24 @@ impl Genome {
 
     /// The weights and the bias of each neuron in a layer.
     pub fn neurons(&self, layer: Layer) -> impl Iterator<Item = (&[i8], i8)> {
-        let (range, inputs) = match layer {
-            Layer::First => (0..FIRST_END, INPUTS),
-            Layer::Second => (FIRST_END..SECOND_END, HIDDEN),
-            Layer::Output => (SECOND_END..OUTPUT_END, HIDDEN),
-        };
-        bytemuck::cast_slice(&self.0[range])
+        let inputs = layer.inputs();
+        bytemuck::cast_slice(&self.0[layer.genes()])
             .chunks_exact(inputs + 1)
             .map(move |neuron| (&neuron[..inputs], neuron[inputs]))
+    }
+
+    /// Makes the network answer a mirrored scene with the opposite turn. The later half of each
+    /// layer's neurons become mirror images of the earlier half.
+    pub fn symmetrise(&mut self) {
+        for layer in Layer::ALL {
+            let (neurons, inputs) = (&mut self.0[layer.genes()], layer.inputs());
+            let (earlier, later) = neurons.split_at_mut(neurons.len() / 2);
+            for (neuron, twin) in earlier.chunks(inputs + 1).zip(later.rchunks_mut(inputs + 1)) {
+                twin.copy_from_slice(neuron);
+                // A kind's sectors, like a hidden layer's neurons, are 16 that mirror end for end.
+                twin[..inputs].chunks_mut(SECTORS).for_each(<[u8]>::reverse);
+            }
+        }
     }
 
     /// The snake's colour, in `0..1` around the colour wheel.

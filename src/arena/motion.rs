@@ -1,9 +1,10 @@
 //! Steering, segment physics and hunger, with one snake in each lane. The twin of
 //! `shaders/motion.wgsl`.
 
-use fearless_simd::{i32x16, mask32x16, prelude::*};
+use fearless_simd::{mask32x16, prelude::*};
 
 use super::block::Block;
+use super::inertia;
 use super::lanes::{
     LANES, LaneSet, PointRow, Points, Row, dot2, round_div, round_shift, round_sqrt,
 };
@@ -20,9 +21,15 @@ pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, trail: &m
     let clearance = head.x.min(physics.size.x - head.x).min(head.y.min(physics.size.y - head.y));
     let hit_wall = clearance.simd_lt(WALL_MARGIN);
 
-    let head = head + stride(simd, block);
+    let stride = stride(simd, block);
+    let head = head + stride;
     block.segments[0] = PointRow::of(head);
-    let hit_itself = follow(&mut block.segments, block.length.load(simd), trail);
+    let hit_itself = if physics.rules().inertia {
+        block.velocities[0] = PointRow::of(inertia::velocity_of(stride));
+        follow::<_, true>(simd, block, trail)
+    } else {
+        follow::<_, false>(simd, block, trail)
+    };
 
     let health = block.health.load(simd) - physics.hunger.0;
     let age = block.age.load(simd) + 1;
@@ -63,12 +70,12 @@ fn stride<S: Simd>(simd: S, block: &Block) -> Points<S> {
 
 /// Drags each segment after the one before it. Returns the lanes whose body touched their head.
 #[inline(always)]
-fn follow<S: Simd>(
-    segments: &mut [PointRow],
-    length: i32x16<S>,
+fn follow<S: Simd, const INERTIA: bool>(
+    simd: S,
+    block: &mut Block,
     trail: &mut Trail,
 ) -> mask32x16<S> {
-    let simd = length.token();
+    let (segments, length) = (&mut block.segments[..], block.length.load(simd));
     let mut touched = mask32x16::splat(simd, false);
     let mut leader = segments[0].load(simd);
     for index in 1..segments.len() {
@@ -76,10 +83,15 @@ fn follow<S: Simd>(
         let was = segments[index].load(simd);
         let mut at = leader + to_gap(was - leader, moving);
 
+        if INERTIA {
+            at = inertia::swing(was, at, &mut block.velocities[index - 1..=index], moving);
+        }
+
         trail.record(index - 1, leader);
-        if trail.may_overlap(index - 1, at, moving) {
+        let is_crowded = trail.may_overlap(index - 1, at, moving);
+        if is_crowded || INERTIA {
             let touching;
-            (at, touching) = untangle(at, &segments[..index], moving);
+            (at, touching) = untangle::<_, INERTIA>(at, &segments[..index], is_crowded, moving);
             touched |= touching;
         }
         segments[index] = PointRow::of(at.or_else(moving, was));
@@ -88,29 +100,39 @@ fn follow<S: Simd>(
     touched
 }
 
-/// Pushes a segment out of each one `ahead` of it in turn. Returns where that leaves it, and the
-/// lanes in which it touched the head, before or after.
+/// Pushes a segment out of each one `ahead` of it in turn; unless it is crowded, only its leader can
+/// be in the way. Returns where that leaves it, and the lanes in which it touched the head, before or after.
 #[inline(always)]
-fn untangle<S: Simd>(
+fn untangle<S: Simd, const INERTIA: bool>(
     mut at: Points<S>,
     ahead: &[PointRow],
+    is_crowded: bool,
     moving: mask32x16<S>,
 ) -> (Points<S>, mask32x16<S>) {
-    let simd = at.x.token();
+    let (simd, leader) = (at.x.token(), ahead.len() - 1);
     let head = ahead[0].load(simd);
-    let touched = (at - head).shorter_than(GAP) & moving;
-    let mut pushed = mask32x16::splat(simd, false);
-    for (index, row) in ahead.iter().enumerate().skip(1) {
-        // Until it is pushed, a segment is a gap from its leader, but for rounding.
-        let movable = if index + 1 == ahead.len() { pushed } else { moving & !touched };
-        let other = row.load(simd);
-        let overlapping = (at - other).shorter_than(GAP) & movable;
-        if overlapping.any_true() {
-            at = (other + to_gap(at - other, overlapping)).or_else(overlapping, at);
-            pushed |= overlapping;
+    let [mut touched, mut pushed] = [mask32x16::splat(simd, false); 2];
+    if is_crowded {
+        touched = (at - head).shorter_than(GAP) & moving;
+        for other in &ahead[1..leader] {
+            pushed |= push_out(&mut at, other.load(simd), moving & !touched);
         }
     }
-    (at, touched | (at - head).shorter_than(GAP) & pushed)
+    // Without inertia, a segment is a gap from its leader, but for rounding, until it is pushed.
+    let loose = if INERTIA { moving & !touched } else { pushed };
+    pushed |= push_out(&mut at, ahead[leader].load(simd), loose);
+    let is_neck = leader == 0;
+    (at, if is_neck { touched } else { touched | (at - head).shorter_than(GAP) & pushed })
+}
+
+/// Pushes a segment straight out to a gap from `other`. Returns which of the `lanes` needed that.
+#[inline(always)]
+fn push_out<S: Simd>(at: &mut Points<S>, other: Points<S>, lanes: mask32x16<S>) -> mask32x16<S> {
+    let overlapping = (*at - other).shorter_than(GAP) & lanes;
+    if overlapping.any_true() {
+        *at = (other + to_gap(*at - other, overlapping)).or_else(overlapping, *at);
+    }
+    overlapping
 }
 
 /// A vector whose longer axis is in this range is normalised with 13 bits of precision or more,

@@ -34,6 +34,8 @@ pub struct Rules {
     pub max_length: u32,
     /// The age at which a life ends as a timeout.
     pub max_ticks: u32,
+    /// Whether segments have momentum, so that a body swings out in a turn.
+    pub inertia: bool,
 }
 
 impl Default for Rules {
@@ -51,6 +53,7 @@ impl Default for Rules {
             hunger: 0.02,
             max_length: 128,
             max_ticks: 100_000,
+            inertia: false,
         }
     }
 }

@@ -10,10 +10,10 @@ use super::brain::Brain;
 use super::dice::Dice;
 use super::physics::Physics;
 use super::tables::TABLES;
-use super::units::{FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, WALL_MARGIN};
+use super::units::{
+    FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, SCORE_PER_NIBBLE, WALL_MARGIN,
+};
 use crate::error::{Error, Result};
-
-const SCORE_PER_NIBBLE: f64 = 33.0;
 
 /// Why a life ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub struct Snake {
     pub brain: Arc<Brain>,
     /// The centres of its segments, head first.
     pub segments: Vec<Point>,
+    /// Under [inertia](super::Rules::inertia), its segments' velocities. Those past the end are zero.
+    pub(crate) velocities: Vec<Point>,
     /// Where its head points.
     pub heading: Heading,
     /// It starves when this reaches zero.
@@ -65,6 +67,7 @@ impl Snake {
         Self {
             brain,
             segments: vec![head],
+            velocities: Vec::new(),
             heading: TABLES.heading_of(to_centre),
             health: physics.health_at_birth,
             eaten: 0,

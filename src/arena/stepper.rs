@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use super::batch::{Batch, Pen};
 use super::lanes::LANES;
 use super::physics::Physics;
-use super::sense::{self, Vision};
+use super::sense::Vision;
 use super::state::Arena;
 use super::think::{self, Thought};
 use super::units::Turn;
@@ -55,12 +55,7 @@ impl Stepper {
     /// What each snake sees.
     pub fn sense(&mut self, arena: &Arena) -> Result<Vec<Vision>> {
         self.load(arena)?;
-        let mut retinas = sense::Retinas::default();
-        let mut visions = Vec::new();
-        for block in self.batch.blocks() {
-            sense::sense(self.batch.level, block, &self.physics, &mut retinas);
-            visions.extend(retinas.visions);
-        }
+        let mut visions = self.batch.visions(&self.physics);
         visions.truncate(arena.snakes.len());
         Ok(visions)
     }

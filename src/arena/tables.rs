@@ -31,6 +31,8 @@ pub const SECANT_ROW: usize = WEDGES + SECTORS;
 
 /// The activation that stands for 1.
 pub const FULL_LEVEL: i32 = 255;
+/// The weight that stands for 1.
+pub const WEIGHT_UNIT: i32 = 20;
 /// The logistic's upper half is this many straight pieces, which one byte shuffle can look up.
 pub const PIECES: usize = 16;
 /// A piece spans `2^PIECE_SHIFT` of a neuron's sum.
@@ -114,7 +116,7 @@ fn logistic_piece(piece: usize) -> (i32, i32) {
     let full = f64::from(FULL_LEVEL);
     let above_half = |place: f64| {
         let sum = (piece as f64 + place) * f64::from(1 << PIECE_SHIFT);
-        full / (1.0 + libm::exp(-sum / full / 20.0)) - full / 2.0
+        full / (1.0 + libm::exp(-sum / full / f64::from(WEIGHT_UNIT))) - full / 2.0
     };
     let rise = fixed(above_half(1.0) - above_half(0.0), RISE_BITS);
     let mean = (above_half(0.0) + 4.0 * above_half(0.5) + above_half(1.0)) / 6.0;

@@ -19,6 +19,8 @@ pub(crate) const REACH: i32 = 30 * PIXEL;
 pub(crate) const MAX_DRIFT: i32 = PIXEL - 1;
 /// A snake that has been replaced fades for this long.
 pub(crate) const FADE_TICKS: u64 = 300;
+/// The score that a nibble gives.
+pub(crate) const SCORE_PER_NIBBLE: f64 = 33.0;
 /// Ticks in a second of real time.
 pub const TICKS_PER_SECOND: u32 = 125;
 

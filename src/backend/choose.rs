@@ -40,6 +40,10 @@ pub fn equip(backend: &mut Backend, options: &BackendOptions, demand: Demand) ->
         (BackendKind::GpuResident, _) if matches!(demand, Demand::Arenas(_)) => {
             return Err(solo_only());
         }
+        (BackendKind::GpuResident, _) if backend.physics.rules().inertia => {
+            let problem = "`gpu-resident` cannot play with `rules.inertia`; use `gpu` or `cpu`";
+            return Err(Error::Invalid(problem.into()));
+        }
         (BackendKind::Auto, None) => {
             let reason = choose(backend, options, demand).unwrap_or_else(|error| {
                 backend.engine = Engine::Cpu;
@@ -64,7 +68,7 @@ pub fn equip(backend: &mut Backend, options: &BackendOptions, demand: Demand) ->
 }
 
 pub fn solo_only() -> Error {
-    Error::Invalid("`gpu-resident` plays only solo episodes, as `ga` and `eval` do; for `classic`, use `gpu` or `cpu`".into())
+    Error::Invalid("`gpu-resident` plays only solo episodes, as `ga`, `es` and `eval` do; for `classic` or `ppo`, use `gpu` or `cpu`".into())
 }
 
 /// Attaches an adapter if that pays, and says why it does or does not.
@@ -99,9 +103,11 @@ fn race(
     demand: Demand,
 ) -> Result<Vec<(BackendKind, f64)>> {
     let (snakes, kind) = match demand {
-        Demand::Arenas(snakes) => (snakes, BackendKind::Gpu),
         // It does all that `gpu` does on the device, and without the round trips.
-        Demand::Episodes(snakes) => (snakes, BackendKind::GpuResident),
+        Demand::Episodes(snakes) if !backend.physics.rules().inertia => {
+            (snakes, BackendKind::GpuResident)
+        }
+        Demand::Arenas(snakes) | Demand::Episodes(snakes) => (snakes, BackendKind::Gpu),
     };
     let arenas = sample::arenas(&backend.physics, snakes.min(MOST_IN_RACE));
     let on_cpu = rate(backend, &arenas)?;

@@ -57,16 +57,22 @@ impl Episodes {
         count: usize,
         entrant: impl Fn(usize) -> Entrant + Sync,
     ) -> Result<Vec<Outcome>> {
+        Self::play_all_reporting(backend, count, entrant, |_| ())
+    }
+
+    /// The same, while `progress` is told now and then how many have ended.
+    pub fn play_all_reporting(
+        backend: &mut Backend,
+        count: usize,
+        entrant: impl Fn(usize) -> Entrant + Sync,
+        mut progress: impl FnMut(usize),
+    ) -> Result<Vec<Outcome>> {
         let mut episodes = Self::new(count);
         while !episodes.is_done() {
             episodes.play_stint(backend, &entrant)?;
+            progress(episodes.finished);
         }
         Ok(episodes.outcomes().collect())
-    }
-
-    /// How many have ended.
-    pub fn finished(&self) -> usize {
-        self.finished
     }
 
     /// Whether all have ended.

@@ -207,6 +207,10 @@ impl Backend {
         Ok(steps)
     }
 
+    pub(crate) fn level(&self) -> Level {
+        self.level
+    }
+
     /// Runs `work` so that its parallel iterators use this backend's threads.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.threads.install(work)

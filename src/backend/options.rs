@@ -22,7 +22,7 @@ pub enum BackendKind {
     Cpu,
     /// Compute shaders, with physics on the CPU.
     Gpu,
-    /// Whole episodes in compute shaders. It cannot run `classic`.
+    /// Whole episodes in compute shaders. It cannot run `classic` or `ppo`.
     GpuResident,
 }
 

@@ -1,37 +1,19 @@
 //! A report as a chart of throughput against population.
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{Rate, Report, Row, Workload};
-use crate::error::{Error, Result};
+use crate::chart::{self, Area, COLOURS, Drawn, FONT};
+use crate::error::Result;
 use crate::run::Steps;
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-
-const FONT: &str = "sans-serif";
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 6] = [
-    RGBColor(0x56, 0xb4, 0xe9),
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-];
 
 impl Report {
     /// An SVG with a panel for each workload's whole tick, and one for its inference.
     pub fn to_svg(&self) -> Result<String> {
-        let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, (1000, 760)).into_drawing_area())
-            .map_err(|cause| Error::Invalid(format!("cannot draw the chart: {cause}")))?;
-        Ok(svg)
+        chart::svg((1000, 760), |page| self.draw(page))
     }
 
     fn draw(&self, page: &Area) -> Drawn {
-        page.fill(&WHITE)?;
         let paths = self.paths();
         // The CPU's paths go down one column, and the GPUs' down another.
         let on_cpu = paths.iter().filter(|path| path.adapter.is_none()).count();
@@ -48,14 +30,13 @@ impl Report {
             let adapter =
                 path.adapter.and_then(|index| self.hardware.adapters[index].split(':').next());
             let label = adapter.map_or(path.to_string(), |adapter| format!("{path}: {adapter}"));
-            heading.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(3)))?;
-            heading.draw_text(&label, &(FONT, 16).into(), (x + 30, y - 5))?;
+            chart::key(&heading, (x, y), *colour, &label)?;
         }
         for (row, workload) in panels.split_evenly((2, 2)).chunks(2).zip(Workload::ALL) {
             self.draw_panel(&row[0], workload, "whole tick", |row| Some(row.tick))?;
             self.draw_panel(&row[1], workload, "inference alone", |row| row.inference)?;
         }
-        page.present()
+        Ok(())
     }
 
     /// Both axes are logarithmic, and the same in every panel.

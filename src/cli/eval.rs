@@ -2,21 +2,23 @@
 
 use std::path::PathBuf;
 
-use snakepit::arena::{Physics, Rules};
+use snakepit::arena::{Genome, Physics, Rules};
 use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
-use snakepit::run::{Config, Model, evaluate};
+use snakepit::run::{Config, Gap, Model, Standing, compare};
 
 use super::hardware::{self, HardwareArgs};
 use super::{output, progress};
 
-/// Measure a snake over episodes that it has never played
+/// Measure a snake over episodes that it has never played, or compare several on the same ones
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  snakepit eval runs/1 --episodes 10000")]
+#[command(
+    after_help = "Examples:\n  snakepit eval runs/1 --episodes 10000\n  snakepit eval runs/1 runs/2 champion"
+)]
 pub struct Args {
-    /// A `.dna` file, or a run folder for its champion under its rules
-    #[arg(value_name = "MODEL|RUN")]
-    model: PathBuf,
-    /// How many episodes to play
+    /// A `.dna` file, a run folder for its champion under its rules, or `champion` for the built-in snake
+    #[arg(value_name = "MODEL|RUN", required = true)]
+    models: Vec<PathBuf>,
+    /// How many episodes each plays
     #[arg(long, value_name = "N", default_value_t = 1000)]
     episodes: usize,
     /// Which episodes to play
@@ -33,19 +35,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
-    let Model { genome, rules } = Model::load(&args.model)?;
-    let mut config = match &args.config {
-        Some(path) => Config::load_for(path, &rules)?,
-        None => Config { rules, ..Config::default() },
-    };
+    let (genomes, mut config) = load(args)?;
+    let total = args.episodes.saturating_mul(genomes.len());
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    let demand = Demand::Episodes(args.episodes.div_ceil(cluster.ranks()));
+    let demand = Demand::Episodes(total.div_ceil(cluster.ranks()));
     let mut backend = Backend::open(Physics::new(&config.rules)?, &options, demand)?;
     backend.join(cluster);
     hardware::announce(&backend);
     if cluster.rank() > 0 {
-        return Ok(evaluate(&mut backend, &genome, args.episodes, args.seed, |_| ()).map(drop)?);
+        return Ok(compare(&mut backend, &genomes, args.episodes, args.seed, |_| ()).map(drop)?);
     }
     if config.rules != Rules::default() {
         output::note(
@@ -53,12 +52,78 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
         );
     }
 
-    let bar = progress::bar(args.episodes as u64, "{pos}/{len} episodes, {eta} left");
-    let summary = evaluate(&mut backend, &genome, args.episodes, args.seed, |ended| {
+    let bar = progress::bar(total as u64, "{pos}/{len} episodes, {eta} left");
+    let standings = compare(&mut backend, &genomes, args.episodes, args.seed, |ended| {
         bar.set_position(ended as u64)
     })?;
     drop(bar);
-    if args.json { output::json(&summary) } else { output::result(describe(&summary)) }
+    let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
+    match (&standings[..], args.json) {
+        ([alone], true) => output::json(&alone.summary),
+        ([alone], false) => output::result(describe(&alone.summary)),
+        (_, true) => {
+            let rows: Vec<_> = names
+                .iter()
+                .zip(&standings)
+                .map(|(model, standing)| Row { model, standing })
+                .collect();
+            output::json(&serde_json::json!({ "models": rows }))
+        }
+        (_, false) => output::result(table(&names, &standings)),
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    model: &'a str,
+    #[serde(flatten)]
+    standing: &'a Standing,
+}
+
+/// The genomes, and the one config that all are played under.
+fn load(args: &Args) -> anyhow::Result<(Vec<Genome>, Config)> {
+    let (mut genomes, mut shared) = (Vec::new(), None);
+    for path in &args.models {
+        let Model { genome, rules } = Model::load(path)?;
+        let config = match &args.config {
+            Some(path) => Config::load_for(path, &rules)?,
+            None => Config { rules, ..Config::default() },
+        };
+        anyhow::ensure!(
+            *shared.get_or_insert_with(|| config.clone()) == config,
+            "{} and {} have different rules; choose one set with `--config` and a [rules] table",
+            args.models[0].display(),
+            path.display()
+        );
+        genomes.push(genome);
+    }
+    Ok((genomes, shared.unwrap_or_default()))
+}
+
+fn table(names: &[String], standings: &[Standing]) -> String {
+    let width = names.iter().map(|name| name.chars().count()).fold("model".len(), usize::max);
+    let mut lines = vec![format!(
+        "{:width$}  {:>14}  {:>5}  {:>14}",
+        "model", "mean nibbles", "best", "behind by"
+    )];
+    for (name, Standing { summary, behind }) in names.iter().zip(standings) {
+        let gap =
+            behind.map_or(format!("{:14}  the leader", ""), |Gap { mean, sem, significant }| {
+                let verdict = match significant {
+                    Some(true) => "beyond sampling error",
+                    Some(false) => "within sampling error",
+                    None => "too few episodes to tell",
+                };
+                format!("{mean:7.2} ± {sem:4.2}  {verdict}")
+            });
+        lines.push(format!(
+            "{name:width$}  {:7.2} ± {:4.2}  {:5}  {gap}",
+            summary.mean, summary.sem, summary.max
+        ));
+    }
+    let episodes = standings[0].summary.episodes;
+    lines.push(format!("\nAll played the same {episodes} episodes. ± is a standard error."));
+    lines.join("\n")
 }
 
 fn describe(summary: &Summary) -> String {

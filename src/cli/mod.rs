@@ -7,6 +7,7 @@ mod hardware;
 pub mod output;
 #[cfg(feature = "viewer")]
 mod play;
+mod plot;
 mod progress;
 mod render;
 mod run_args;
@@ -36,6 +37,7 @@ enum Command {
     View(view::Args),
     #[cfg(feature = "viewer")]
     Play(play::Args),
+    Plot(plot::Args),
     Render(render::Args),
     Bench(bench::Args),
     /// List the CPU and the GPU adapters that snakepit can use
@@ -54,6 +56,7 @@ impl Cli {
             Command::View(args) => view::run(&args)?,
             #[cfg(feature = "viewer")]
             Command::Play(args) => play::run(&args)?,
+            Command::Plot(args) => plot::run(&args)?,
             Command::Render(args) => render::run(&args)?,
             Command::Bench(args) => bench::run(&args)?,
             Command::Devices => devices::run()?,

@@ -9,7 +9,7 @@ use snakepit::viewer::Programme;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit play\n  snakepit play runs/1")]
 pub struct Args {
-    /// A `.dna` file or a run, whose champion competes for the nibbles
+    /// A rival for the nibbles: a `.dna` file, a run, or `champion`
     #[arg(value_name = "MODEL|RUN")]
     rival: Option<PathBuf>,
     /// Take the rules from this TOML file

@@ -15,7 +15,7 @@ use super::output;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snakepit render runs/1 -o snake.png --vision")]
 pub struct Args {
-    /// A `.dna` file, or a run folder for its champion under its rules
+    /// A `.dna` file, a run folder for its champion under its rules, or `champion`
     #[arg(value_name = "MODEL|RUN")]
     model: PathBuf,
     /// The file to write

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
+use snakepit::arena::Rules;
 use snakepit::backend::Cluster;
 use snakepit::learn::Algorithm;
-use snakepit::run::{Config, Overrides, Run, Steps, TimeLimit};
+use snakepit::run::{Config, Model, Overrides, Run, Steps, TimeLimit};
 
 use super::hardware::{self, HardwareArgs};
 use super::output;
@@ -19,14 +20,17 @@ pub struct RunArgs {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Carry on the run in this folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "out", "algorithm", "population", "seed"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "out", "algorithm", "population", "from", "seed"])]
     resume: Option<PathBuf>,
     /// How to breed [default: ga]
     #[arg(long)]
     algorithm: Option<Algorithm>,
-    /// Snakes in a generation [default: 1024, or one arena of 8 for classic]
+    /// Snakes in a generation [default: 512 for ga, 80 for es, 256 for ppo, 8 for classic]
     #[arg(long, value_name = "N")]
     population: Option<usize>,
+    /// Start from this `.dna` file, run's champion or `champion`, and not from random snakes
+    #[arg(long, value_name = "MODEL|RUN")]
+    from: Option<PathBuf>,
     /// The run's total steps, such as 64M [default: about a minute's worth, unless --time is given]
     #[arg(long, value_name = "N")]
     steps: Option<Steps>,
@@ -82,9 +86,19 @@ impl RunArgs {
         let mut config = self.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
         config.algorithm = self.algorithm.unwrap_or(config.algorithm);
         config.population = self.population.or(config.population);
+        config.from = self.from.clone().or(config.from);
         config.seed = self.seed.or(config.seed);
         config.apply(overrides);
         config.validate_for(cluster)?;
+        if let Some(path) = &config.from {
+            let rules = Model::load(path)?.rules;
+            if rules != config.rules && rules != Rules::default() {
+                output::note(format_args!(
+                    "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
+                    path.display()
+                ));
+            }
+        }
         Ok(config)
     }
 }

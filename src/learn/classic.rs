@@ -9,8 +9,9 @@ use rand::Rng as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::breeding::{Operators, running_totals};
 use super::streams::{self, Purpose};
-use super::{Report, crossover, mutation, selection};
+use super::{Crossover, Mutation, Origin, Rate, Report, Selection};
 use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake};
 use crate::backend::{Backend, Outcome, Tally};
 use crate::error::{Result, check_range};
@@ -19,7 +20,6 @@ use crate::error::{Result, check_range};
 const RECORD_TICKS: u64 = 126;
 /// Budgets, metrics and champion tests fall on multiples of this.
 const ROUND_TICKS: u64 = 64 * RECORD_TICKS;
-const CUTS: usize = Genome::LEN / 8;
 /// The most lives remembered for the next champion test.
 const MAX_NOMINEES: usize = 256;
 
@@ -29,17 +29,44 @@ const MAX_NOMINEES: usize = 256;
 pub struct ClassicSettings {
     /// How many snakes share an arena. The population is rounded up to whole arenas.
     pub snakes_per_arena: usize,
+    /// How parents are drawn.
+    pub selection: Selection,
+    /// How they are mixed.
+    pub crossover: Crossover,
+    /// The share of births that mix two parents. The rest copy one.
+    pub crossover_chance: f64,
+    /// How a child is then changed.
+    pub mutation: Mutation,
+    /// How many births in a generation copy the fittest, unchanged. At most half do.
+    pub elites: usize,
+    /// Whether to breed only [symmetric](Genome::symmetrise) genomes.
+    pub symmetric: bool,
 }
 
 impl Default for ClassicSettings {
     fn default() -> Self {
-        Self { snakes_per_arena: 8 }
+        Self {
+            snakes_per_arena: 8,
+            selection: Selection::Proportional {},
+            crossover: Crossover::Bytewise {},
+            crossover_chance: 1.0,
+            mutation: Mutation::BitFlip { rate: Rate::Falling { over_best: 10.0 } },
+            elites: 0,
+            symmetric: false,
+        }
     }
 }
 
 impl ClassicSettings {
     pub(crate) fn validate(&self) -> Result<()> {
-        check_range("classic.snakes_per_arena", self.snakes_per_arena, 1..=256)
+        check_range("classic.snakes_per_arena", self.snakes_per_arena, 1..=256)?;
+        self.operators().validate("classic")
+    }
+
+    pub(crate) fn operators(&self) -> Operators {
+        let Self { selection, crossover, crossover_chance, mutation, elites, symmetric, .. } =
+            *self;
+        Operators { selection, crossover, crossover_chance, mutation, elites, symmetric }
     }
 }
 
@@ -55,7 +82,7 @@ pub struct LiveArena<'a> {
     pub generation: u64,
     /// Its highest recent fitness.
     pub best_fitness: f64,
-    /// The chance that a bit of its next child flips.
+    /// The rate at which its next child is mutated.
     pub mutation_rate: f64,
 }
 
@@ -76,12 +103,20 @@ struct Colony {
 }
 
 impl Colony {
-    fn new(physics: &Physics, seed: u64, snakes: usize) -> Self {
+    fn new(
+        physics: &Physics,
+        settings: &ClassicSettings,
+        seed: u64,
+        founder: Option<&Genome>,
+    ) -> Self {
         let rng = &mut streams::breeder(&[seed]);
-        let founders = (0..snakes).map(|_| {
+        let founders = (0..settings.snakes_per_arena).map(|_| {
             let mut genome = Genome::ZERO;
             rng.fill_bytes(&mut genome.0);
-            Arc::new(Brain::new(genome))
+            if settings.symmetric {
+                genome.symmetrise();
+            }
+            Arc::new(Brain::new(founder.cloned().unwrap_or(genome)))
         });
         let arena = Arena::new(physics, seed, founders);
         Self { arena, seed, births: 0, record: 0.0, lives: Tally::default(), finest: None }
@@ -96,47 +131,53 @@ impl Colony {
         self.record = self.possible_parents().map(fitness).fold(self.record, f64::max);
     }
 
-    fn flip_chance(&self) -> f64 {
-        (10.0 / self.record).min(0.5)
-    }
-
-    fn breed(&mut self) -> Genome {
+    fn breed(&mut self, operators: Operators) -> Genome {
+        let (size, birth) = (self.arena.snakes.len(), self.births);
         self.births += 1;
-        let rng = &mut streams::breeder(&[self.seed, self.births]);
-        let (genomes, fitness): (Vec<_>, Vec<_>) =
-            self.possible_parents().map(|snake| (snake.brain.genome(), fitness(snake))).unzip();
-        let parents = [(); 2].map(|()| genomes[selection::proportional(rng, &fitness)]);
-        let mut child = crossover::bytewise(rng, parents, CUTS);
-        mutation::flip_bits(rng, &mut child, self.flip_chance());
-        child
+        let mut parents: Vec<_> =
+            self.possible_parents().map(|snake| (fitness(snake), snake.brain.genome())).collect();
+        parents.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let eligible = &parents[..operators.selection.eligible(parents.len())];
+        let totals = running_totals(eligible.iter().map(|&(fitness, _)| fitness));
+        let child = operators.children(size, &totals, |rank| parents[rank].1, self.record);
+        child(&mut streams::breeder(&[self.seed, birth + 1]), (birth % size as u64) as usize)
     }
 }
 
-impl Pen for Colony {
+/// A colony while it plays.
+struct Breeder<'a> {
+    colony: &'a mut Colony,
+    operators: Operators,
+}
+
+impl Pen for Breeder<'_> {
     fn arena(&self) -> &Arena {
-        &self.arena
+        &self.colony.arena
     }
 
     fn arena_mut(&mut self) -> &mut Arena {
-        &mut self.arena
+        &mut self.colony.arena
     }
 
     fn tend(&mut self, physics: &Physics) {
-        self.update_record();
-        for slot in 0..self.arena.snakes.len() {
-            let Some(outcome) = Outcome::of(&self.arena.snakes[slot]) else { continue };
-            self.lives.add(outcome);
-            if self.finest.as_ref().is_none_or(|(most, _)| outcome.eaten >= *most) {
-                self.finest = Some((outcome.eaten, Arc::clone(&self.arena.snakes[slot].brain)));
+        let colony = &mut *self.colony;
+        colony.update_record();
+        for slot in 0..colony.arena.snakes.len() {
+            let Some(outcome) = Outcome::of(&colony.arena.snakes[slot]) else { continue };
+            colony.lives.add(outcome);
+            if colony.finest.as_ref().is_none_or(|(most, _)| outcome.eaten >= *most) {
+                colony.finest = Some((outcome.eaten, Arc::clone(&colony.arena.snakes[slot].brain)));
             }
-            let child = Arc::new(Brain::new(self.breed()));
-            self.arena.replace(physics, slot, child);
+            let child = Arc::new(Brain::new(colony.breed(self.operators)));
+            colony.arena.replace(physics, slot, child);
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Classic {
+    #[serde(with = "super::as_toml")]
+    settings: ClassicSettings,
     /// None is at a later tick than the one before it, nor a whole [`RECORD_TICKS`] apart.
     colonies: Vec<Colony>,
     /// The best lives since the last champion test, best first.
@@ -144,19 +185,15 @@ pub struct Classic {
 }
 
 impl Classic {
-    pub fn new(
-        settings: &ClassicSettings,
-        seed: u64,
-        population: usize,
-        backend: &Backend,
-    ) -> Self {
-        let (physics, snakes) = (backend.physics(), settings.snakes_per_arena);
+    pub fn new(settings: &ClassicSettings, origin: Origin, backend: &Backend) -> Self {
+        let physics = backend.physics();
         let colony = |index| {
-            Colony::new(physics, streams::seed(Purpose::Training, &[seed, index as u64]), snakes)
+            let seed = streams::seed(Purpose::Training, &[origin.seed, index as u64]);
+            Colony::new(physics, settings, seed, origin.founder)
         };
-        let colonies = backend
-            .install(|| (0..population.div_ceil(snakes)).into_par_iter().map(colony).collect());
-        Self { colonies, nominees: Vec::new() }
+        let count = origin.population.div_ceil(settings.snakes_per_arena);
+        let colonies = backend.install(|| (0..count).into_par_iter().map(colony).collect());
+        Self { settings: settings.clone(), colonies, nominees: Vec::new() }
     }
 
     /// Advances as many colonies as the backend holds, toward the next reset of their records.
@@ -172,6 +209,7 @@ impl Classic {
         let count = behind
             .partition_point(|colony| colony.arena.tick == tick)
             .min(backend.capacity().div_ceil(snakes));
+        let operators = self.settings.operators();
         let window = &mut behind[..count];
         if tick.is_multiple_of(RECORD_TICKS) {
             for colony in window.iter_mut() {
@@ -179,8 +217,10 @@ impl Classic {
                 colony.update_record();
             }
         }
+        let mut pens: Vec<_> =
+            window.iter_mut().map(|colony| Breeder { colony, operators }).collect();
         let steps = backend.advance(
-            window,
+            &mut pens,
             backend.stint(count * snakes).min(max_ticks).min((goal - tick) as u32),
         )?;
         let round_is_over = self.tick() == goal && goal.is_multiple_of(ROUND_TICKS);
@@ -205,7 +245,7 @@ impl Classic {
             arena: &colony.arena,
             generation: colony.births / colony.arena.snakes.len() as u64,
             best_fitness: colony.record,
-            mutation_rate: colony.flip_chance(),
+            mutation_rate: self.settings.mutation.rate().at(colony.record),
         }
     }
 
@@ -215,12 +255,12 @@ impl Classic {
     }
 
     fn end_round(&mut self) -> Report {
-        let (mut lives, mut births, mut flip_chances) = (Tally::default(), 0, 0.0);
+        let (mut lives, mut births, mut rates) = (Tally::default(), 0, 0.0);
         for colony in &mut self.colonies {
             lives.merge(&std::mem::take(&mut colony.lives));
             self.nominees.extend(colony.finest.take());
             births += colony.births;
-            flip_chances += colony.flip_chance();
+            rates += self.settings.mutation.rate().at(colony.record);
         }
         self.nominees.sort_by_key(|(eaten, _)| Reverse(*eaten));
         self.nominees.truncate(MAX_NOMINEES);
@@ -229,7 +269,7 @@ impl Classic {
             generation: births / population as u64,
             steps: population as u64 * ROUND_TICKS,
             lives,
-            mutation_rate: flip_chances / self.colonies.len() as f64,
+            mutation_rate: rates / self.colonies.len() as f64,
         }
     }
 }
@@ -242,16 +282,18 @@ mod tests {
     #[test]
     fn the_dead_are_replaced_at_once_and_fade_for_300_ticks() {
         let physics = Physics::new(&Rules::default()).unwrap();
-        let mut colony = Colony::new(&physics, 1, 8);
+        let settings = ClassicSettings::default();
+        let (mut colony, operators) =
+            (Colony::new(&physics, &settings, 1, None), settings.operators());
         colony.arena.snakes[3].eaten = 20;
         colony.arena.snakes[3].death = Some(Death::Wall);
-        colony.tend(&physics);
+        Breeder { colony: &mut colony, operators }.tend(&physics);
         assert!(colony.arena.snakes.iter().all(Snake::is_alive));
-        assert_eq!(colony.flip_chance(), 10.0 / (20.0 * 33.0 / 2.0 + 15.0 / 4.0));
+        assert_eq!(colony.record, 20.0 * 33.0 / 2.0 + 15.0 / 4.0);
 
         for (tick, parents) in [(299, 9), (300, 8)] {
             colony.arena.tick = tick;
-            colony.tend(&physics);
+            Breeder { colony: &mut colony, operators }.tend(&physics);
             assert_eq!(colony.possible_parents().count(), parents);
         }
     }

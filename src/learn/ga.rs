@@ -10,86 +10,109 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::mutation::Noise;
+use super::breeding::{Operators, running_totals};
+use super::mutation::MAX_SIGMA;
+use super::noise::Noise;
 use super::streams::{self, Purpose};
-use super::{Report, crossover, selection};
+use super::{Crossover, Mutation, Origin, Rate, Report, Selection, fitness, selection};
+use crate::arena::units::SCORE_PER_NIBBLE;
 use crate::arena::{Brain, Genome};
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::{Result, check_range};
-
-/// Survival breaks ties up to the life that a snake gets without eating. Past that, it rewards idling.
-const TIE_BREAK_TICKS: u32 = 750;
 
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GaSettings {
-    /// The share of each generation, best first, that breeds the next.
-    pub parent_share: f64,
-    /// How many of the best are copied unchanged: at most the parents, and half the population.
+    /// How parents are drawn.
+    pub selection: Selection,
+    /// How they are mixed.
+    pub crossover: Crossover,
+    /// The share of births that mix two parents. The rest copy one.
+    pub crossover_chance: f64,
+    /// How a child is then changed.
+    pub mutation: Mutation,
+    /// How many of the fittest are copied unchanged. At most half the population is.
     pub elites: usize,
-    /// The σ of the Gaussian noise added to each byte of a child.
-    pub mutation_sigma: f64,
+    /// Whether to breed only [symmetric](Genome::symmetrise) genomes.
+    pub symmetric: bool,
     /// The σ of the first generation's bytes.
     pub initial_sigma: f64,
 }
 
 impl Default for GaSettings {
     fn default() -> Self {
-        Self { parent_share: 0.1, elites: 2, mutation_sigma: 5.0, initial_sigma: 30.0 }
+        Self {
+            selection: Selection::Truncation { share: 0.1 },
+            crossover: Crossover::Uniform {},
+            crossover_chance: 1.0,
+            mutation: Mutation::Gaussian { rate: Rate::Fixed(1.0), sigma: 5.0 },
+            elites: 2,
+            symmetric: false,
+            initial_sigma: 30.0,
+        }
     }
 }
 
 impl GaSettings {
     pub(crate) fn validate(&self) -> Result<()> {
-        check_range("ga.parent_share", self.parent_share, 0.0..=1.0)?;
-        check_range("ga.mutation_sigma", self.mutation_sigma, 0.0..=128.0)?;
-        check_range("ga.initial_sigma", self.initial_sigma, 0.0..=128.0)
+        check_range("ga.initial_sigma", self.initial_sigma, 0.0..=MAX_SIGMA)?;
+        self.operators().validate("ga")
     }
 
-    /// How many of a population breed.
-    pub(crate) fn parents(&self, population: usize) -> usize {
-        ((population as f64 * self.parent_share).round() as usize).clamp(1, population)
+    pub(crate) fn operators(&self) -> Operators {
+        let Self { selection, crossover, crossover_chance, mutation, elites, symmetric, .. } =
+            *self;
+        Operators { selection, crossover, crossover_chance, mutation, elites, symmetric }
     }
 }
 
 /// All that decides the genomes of one generation.
 #[derive(Serialize, Deserialize)]
 struct Brood {
+    #[serde(with = "super::as_toml")]
     settings: GaSettings,
     seed: u64,
     population: usize,
     /// Generations before this one.
     generation: u64,
-    /// Best first. The first generation has none.
+    /// Best first. The first generation has none, or else the founder.
     parents: Vec<Genome>,
+    /// The running totals of the eligible parents' fitness.
+    totals: Vec<f64>,
 }
 
 impl Brood {
     /// The function from a child's index to its genome.
     fn children(&self) -> impl Fn(usize) -> Genome + Send + Sync {
-        let GaSettings { elites, mutation_sigma, initial_sigma, .. } = self.settings;
-        let noise =
-            Noise::new(if self.parents.is_empty() { initial_sigma } else { mutation_sigma });
-        let elites = &self.parents[..elites.min(self.parents.len()).min(self.population / 2)];
+        let first_noise = Noise::new(self.settings.initial_sigma);
+        let bred = self.settings.operators().children(
+            self.population,
+            &self.totals,
+            |rank| &self.parents[rank],
+            self.best(),
+        );
         move |index| {
-            if let Some(elite) = elites.get(index) {
-                return elite.clone();
-            }
             let rng = &mut streams::breeder(&[self.seed, self.generation, index as u64]);
-            let mut child = match self.parents.len() {
-                0 => Genome::ZERO,
-                count => {
-                    let parents = [(); 2].map(|()| &self.parents[rng.random_range(0..count)]);
-                    crossover::uniform(rng, parents)
+            match (self.generation, self.parents.first()) {
+                (0, Some(founder)) => founder.clone(),
+                (0, None) => {
+                    let mut child = Genome::ZERO;
+                    first_noise.add_to(rng, &mut child);
+                    child.set_hue(rng.random());
+                    if self.settings.symmetric {
+                        child.symmetrise();
+                    }
+                    child
                 }
-            };
-            noise.add_to(rng, &mut child);
-            if self.parents.is_empty() {
-                child.set_hue(rng.random());
+                _ => bred(rng, index),
             }
-            child
         }
+    }
+
+    /// The best parent's fitness, in points of score as `classic`'s is, so that a falling rate suits both.
+    fn best(&self) -> f64 {
+        self.totals.first().map_or(0.0, |best| best / fitness::PER_NIBBLE as f64 * SCORE_PER_NIBBLE)
     }
 }
 
@@ -100,13 +123,15 @@ pub struct Ga {
 }
 
 impl Ga {
-    pub fn new(settings: &GaSettings, seed: u64, population: usize) -> Self {
+    pub fn new(settings: &GaSettings, Origin { seed, population, founder }: Origin) -> Self {
+        let parents = founder.into_iter().cloned().collect();
         let brood = Brood {
             settings: settings.clone(),
             seed,
             population,
             generation: 0,
-            parents: Vec::new(),
+            parents,
+            totals: Vec::new(),
         };
         Self { brood, episodes: Episodes::new(population) }
     }
@@ -136,16 +161,20 @@ impl Ga {
     fn next_generation(&mut self, backend: &Backend) -> Report {
         let brood = &mut self.brood;
         let played = std::mem::replace(&mut self.episodes, Episodes::new(brood.population));
-        let fitness =
-            played.outcomes().map(|outcome| (outcome.eaten, outcome.ticks.min(TIE_BREAK_TICKS)));
-        let best = selection::truncation(fitness, brood.settings.parents(brood.population));
+        let operators = brood.settings.operators();
+        let fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
+        let best = selection::fittest(fitness.iter(), operators.parents(brood.population));
+        let eligible = &best[..operators.selection.eligible(brood.population)];
+        let totals = running_totals(eligible.iter().map(|&index| fitness[index] as f64));
+        let mutation_rate = operators.mutation.rate().at(brood.best());
         brood.parents = backend.install(|| best.into_par_iter().map(brood.children()).collect());
+        brood.totals = totals;
         brood.generation += 1;
         Report {
             generation: brood.generation,
             steps: played.steps(),
             lives: played.outcomes().collect(),
-            mutation_rate: brood.settings.mutation_sigma,
+            mutation_rate,
         }
     }
 }

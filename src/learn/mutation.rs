@@ -1,56 +1,109 @@
 //! Changing a genome at random.
 
-use std::sync::LazyLock;
+use rand::{Rng as _, RngExt};
+use serde::{Deserialize, Serialize};
 
-use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64};
-use rand::Rng as _;
-
+use super::noise::Noise;
 use super::streams::Rng;
 use crate::arena::Genome;
+use crate::error::{Result, check_range};
 
-/// The middles of 128 equally likely slices of the standard normal's upper half, found by bisection.
-static HALF_NORMAL_QUANTILES: LazyLock<[f64; 128]> = LazyLock::new(|| {
-    std::array::from_fn(|slice| {
-        let below = 0.5 + (slice as f64 + 0.5) / 256.0;
-        (0..32).fold(0.0, |guess: f64, step| {
-            let is_low = libm::erfc(-guess / std::f64::consts::SQRT_2) / 2.0 < below;
-            guess + if is_low { 2.0 } else { -2.0 } / f64::from(1u32 << step)
-        })
-    })
-});
+/// Noise this wide already spans every byte.
+pub const MAX_SIGMA: f64 = 128.0;
+/// A falling rate is never above this, at which flipping bits leaves nothing of a genome.
+const MAX_FALLING_RATE: f64 = 0.5;
 
-/// Gaussian noise in whole bytes. A random byte picks one of 256 equally likely samples: its top bit
-/// is the sign, and the rest look up a size.
-pub struct Noise([[i8; 64]; 2]);
+/// How much an operator changes, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a rate, such as 0.008 or { over_best = 10 }"
+)]
+pub enum Rate {
+    /// Always the same.
+    Fixed(f64),
+    /// One that falls as fitness rises, from 0.5.
+    Falling {
+        /// The rate is this, over the highest fitness.
+        over_best: f64,
+    },
+}
 
-impl Noise {
-    pub fn new(sigma: f64) -> Self {
-        Self(bytemuck::cast(HALF_NORMAL_QUANTILES.map(|quantile| (quantile * sigma).round() as i8)))
+impl Rate {
+    pub(super) fn validate(self, key: &str) -> Result<()> {
+        match self {
+            Self::Fixed(rate) => check_range(key, rate, 0.0..=1.0),
+            Self::Falling { over_best } => {
+                check_range(&format!("{key}.over_best"), over_best, 0.001..=1e6)
+            }
+        }
     }
 
-    /// Adds noise to every byte, saturating.
-    pub fn add_to(&self, rng: &mut Rng, genome: &mut Genome) {
-        let mut noise = [[0; 64]; Genome::LEN.div_ceil(64)];
-        rng.fill_bytes(noise.as_flattened_mut());
-        dispatch!(Level::new(), simd => {
-            let (low, high) = (i8x64::load_array(simd, self.0[0]), i8x64::load_array(simd, self.0[1]));
-            for bytes in &mut noise {
-                let random = u8x64::load_array(simd, *bytes);
-                let size = low.concat_swizzle_dyn(high, random & 0x7f);
-                *bytes = random.cast_signed().simd_lt(0).select(-size, size).cast_unsigned().to_array();
-            }
-        });
-        for (gene, &sample) in genome.0.iter_mut().zip(noise.as_flattened()) {
-            *gene = (*gene as i8).saturating_add(sample as i8) as u8;
+    /// Its value where the highest fitness is `best`.
+    pub(super) fn at(self, best: f64) -> f64 {
+        match self {
+            Self::Fixed(rate) => rate,
+            Self::Falling { over_best } => (over_best / best).min(MAX_FALLING_RATE),
         }
     }
 }
 
-/// Flips each bit with a chance below 1, which is rounded down to 16 binary places.
+/// How a child is changed at random.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Mutation {
+    /// Bits flip.
+    BitFlip {
+        /// The chance for each bit.
+        rate: Rate,
+    },
+    /// Bytes gain Gaussian noise, saturating.
+    Gaussian {
+        /// The chance for each byte.
+        rate: Rate,
+        /// The noise's σ, in units of a byte.
+        sigma: f64,
+    },
+}
+
+impl Mutation {
+    pub(super) fn validate(self, table: &str) -> Result<()> {
+        if let Self::Gaussian { sigma, .. } = self {
+            check_range(&format!("{table}.mutation.sigma"), sigma, 0.0..=MAX_SIGMA)?;
+        }
+        self.rate().validate(&format!("{table}.mutation.rate"))
+    }
+
+    pub(super) fn rate(self) -> Rate {
+        let (Self::BitFlip { rate } | Self::Gaussian { rate, .. }) = self;
+        rate
+    }
+
+    /// The function that mutates a child, where the highest fitness is `best`.
+    pub(super) fn at(self, best: f64) -> impl Fn(&mut Rng, &mut Genome) + Send + Sync {
+        let chance = self.rate().at(best);
+        let noise =
+            if let Self::Gaussian { sigma, .. } = self { Some(Noise::new(sigma)) } else { None };
+        move |rng, genome| match &noise {
+            None => flip_bits(rng, genome, chance),
+            Some(noise) if chance == 1.0 => noise.add_to(rng, genome),
+            Some(noise) => {
+                let mut noisy = genome.clone();
+                noise.add_to(rng, &mut noisy);
+                for (gene, noisy) in genome.0.iter_mut().zip(noisy.0) {
+                    *gene = if rng.random_bool(chance) { noisy } else { *gene };
+                }
+            }
+        }
+    }
+}
+
+/// Flips each bit with a chance, which is rounded down to 16 binary places and below 1.
 ///
 /// From the last place to the first, a 1 ORs a random word in and a 0 ANDs one in. That takes a
 /// bit's chance `p` to `(place + p) / 2`, and so builds the binary fraction for 64 bits at once.
-pub fn flip_bits(rng: &mut Rng, genome: &mut Genome, chance: f64) {
+fn flip_bits(rng: &mut Rng, genome: &mut Genome, chance: f64) {
     let places = (chance * 65_536.0) as u16;
     for genes in genome.0.chunks_mut(8) {
         let flips = (places.trailing_zeros()..u16::BITS).fold(0, |flips, place| {
@@ -77,13 +130,24 @@ mod tests {
     #[test]
     fn noise_has_its_sigma_and_no_bias() {
         for sigma in [2.0, 5.0, 30.0] {
-            let genes = mutated(0, |rng, genome| Noise::new(sigma).add_to(rng, genome));
+            let genes = mutated(0, Mutation::Gaussian { rate: Rate::Fixed(1.0), sigma }.at(0.0));
             let moment = |power| {
                 genes.iter().map(|&gene| f64::from(gene).powi(power)).sum::<f64>()
                     / genes.len() as f64
             };
             assert!(moment(1).abs() < 0.01 * sigma);
             assert!((moment(2).sqrt() / sigma - 1.0).abs() < 0.02);
+        }
+    }
+
+    #[test]
+    fn noise_reaches_bytes_at_their_chance() {
+        for (rate, chance) in [(Rate::Fixed(0.3), 0.3), (Rate::Falling { over_best: 10.0 }, 0.1)] {
+            let genes = mutated(0, Mutation::Gaussian { rate, sigma: 40.0 }.at(100.0));
+            let changed =
+                genes.iter().filter(|&&gene| gene != 0).count() as f64 / genes.len() as f64;
+            // One sample in 128 rounds to zero.
+            assert!((changed / chance - 127.0 / 128.0).abs() < 0.02, "{changed} for {chance}");
         }
     }
 
@@ -98,8 +162,12 @@ mod tests {
 
     #[test]
     fn bits_flip_at_their_chance() {
-        for chance in [0.0, 0.004, 0.3, 0.5] {
-            let genes = mutated(0, |rng, genome| flip_bits(rng, genome, chance));
+        let falling = Rate::Falling { over_best: 10.0 };
+        let fixed = [0.0, 0.008, 0.3, 1.0].map(|chance| (Rate::Fixed(chance), 1.0, chance));
+        for (rate, best, chance) in
+            fixed.into_iter().chain([(falling, 2500.0, 0.004), (falling, 0.0, 0.5)])
+        {
+            let genes = mutated(0, Mutation::BitFlip { rate }.at(best));
             let flipped = genes.iter().map(|gene| f64::from(gene.count_ones())).sum::<f64>()
                 / 8.0
                 / genes.len() as f64;

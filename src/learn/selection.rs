@@ -1,11 +1,70 @@
 //! Choosing parents.
 
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use super::streams::Rng;
+use crate::error::{Result, check_range};
+
+/// How each of a child's two parents is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Selection {
+    /// In proportion to fitness, or evenly if every fitness is zero.
+    Proportional {},
+    /// The fittest of several that are drawn evenly.
+    Tournament {
+        /// How many are drawn.
+        size: usize,
+    },
+    /// Evenly, from the fittest.
+    Truncation {
+        /// The share that may breed. At least one snake does.
+        share: f64,
+    },
+}
+
+impl Selection {
+    pub(super) fn validate(self, table: &str) -> Result<()> {
+        match self {
+            Self::Proportional {} => Ok(()),
+            Self::Tournament { size } => {
+                check_range(&format!("{table}.selection.size"), size, 1..=1024)
+            }
+            Self::Truncation { share } => {
+                check_range(&format!("{table}.selection.share"), share, 0.0..=1.0)
+            }
+        }
+    }
+
+    /// How many of some snakes, best first, can be drawn.
+    pub(super) fn eligible(self, snakes: usize) -> usize {
+        match self {
+            Self::Truncation { share } => {
+                ((snakes as f64 * share).round() as usize).clamp(1, snakes)
+            }
+            _ => snakes,
+        }
+    }
+
+    /// Draws one of the eligible, given the running totals of their fitness, best first.
+    pub(super) fn draw(self, rng: &mut Rng, totals: &[f64]) -> usize {
+        let (count, total) = (totals.len(), totals[totals.len() - 1]);
+        match self {
+            Self::Proportional {} if total > 0.0 => {
+                let mark = rng.random::<f64>() * total;
+                totals[..count - 1].partition_point(|&so_far| so_far <= mark)
+            }
+            Self::Tournament { size } => {
+                (0..size).map(|_| rng.random_range(0..count)).min().unwrap_or(0)
+            }
+            _ => rng.random_range(0..count),
+        }
+    }
+}
 
 /// The indices of the `count` fittest, best first. The lower index wins a tie.
-pub fn truncation<F: Ord>(fitness: impl Iterator<Item = F>, count: usize) -> Vec<usize> {
+pub fn fittest<F: Ord>(fitness: impl Iterator<Item = F>, count: usize) -> Vec<usize> {
     let mut ranked: Vec<_> = fitness.map(std::cmp::Reverse).zip(0..).collect();
     if count < ranked.len() {
         ranked.select_nth_unstable(count);
@@ -15,42 +74,44 @@ pub fn truncation<F: Ord>(fitness: impl Iterator<Item = F>, count: usize) -> Vec
     ranked.into_iter().map(|(_, index)| index).collect()
 }
 
-/// An index drawn in proportion to its fitness, or uniformly if all are zero.
-pub fn proportional(rng: &mut Rng, fitness: &[f64]) -> usize {
-    let mut remaining = rng.random::<f64>() * fitness.iter().sum::<f64>();
-    let drawn = fitness.iter().position(|share| {
-        remaining -= share;
-        remaining < 0.0
-    });
-    drawn.unwrap_or_else(|| rng.random_range(0..fitness.len()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::streams::breeder;
     use super::*;
 
-    fn shares(fitness: [f64; 4]) -> [f64; 4] {
+    fn assert_chances(selection: Selection, totals: [f64; 4], expected: [f64; 4]) {
         let (mut rng, mut shares) = (breeder(&[1]), [0.0; 4]);
-        (0..40_000).for_each(|_| shares[proportional(&mut rng, &fitness)] += 1.0 / 40_000.0);
-        shares.map(|share: f64| (share * 40.0).round() / 40.0)
+        let totals = &totals[..selection.eligible(4)];
+        (0..40_000).for_each(|_| shares[selection.draw(&mut rng, totals)] += 1.0 / 40_000.0);
+        let is_close = |(share, expected): (&f64, f64)| (share - expected).abs() <= 0.04 * expected;
+        assert!(shares.iter().zip(expected).all(is_close), "{selection:?}: {shares:?}");
     }
 
     #[test]
-    fn chances_follow_fitness() {
-        assert_eq!(shares([1.0, 0.0, 6.0, 3.0]), [0.1, 0.0, 0.6, 0.3]);
+    fn each_selection_gives_its_chances() {
+        // The fitnesses are 6, 3, 1 and 0.
+        let totals = [6.0, 9.0, 10.0, 10.0];
+        assert_chances(Selection::Proportional {}, totals, [0.6, 0.3, 0.1, 0.0]);
+        assert_chances(
+            Selection::Tournament { size: 2 },
+            totals,
+            [7.0, 5.0, 3.0, 1.0].map(|ways| ways / 16.0),
+        );
+        assert_chances(Selection::Tournament { size: 1 }, totals, [0.25; 4]);
+        assert_chances(Selection::Truncation { share: 0.5 }, totals, [0.5, 0.5, 0.0, 0.0]);
+        assert_chances(Selection::Truncation { share: 0.0 }, totals, [1.0, 0.0, 0.0, 0.0]);
     }
 
     #[test]
     fn equal_or_zero_fitness_still_selects() {
-        assert_eq!(shares([0.0; 4]), [0.25; 4]);
-        assert_eq!(shares([2.0; 4]), [0.25; 4]);
-        assert_eq!(truncation([0; 5].into_iter(), 3), [0, 1, 2]);
+        assert_chances(Selection::Proportional {}, [0.0; 4], [0.25; 4]);
+        assert_chances(Selection::Proportional {}, [2.0, 4.0, 6.0, 8.0], [0.25; 4]);
+        assert_eq!(fittest([0; 5].into_iter(), 3), [0, 1, 2]);
     }
 
     #[test]
-    fn truncation_keeps_the_best_in_order() {
-        assert_eq!(truncation([3, 9, 1, 9, 5].into_iter(), 3), [1, 3, 4]);
-        assert_eq!(truncation([3, 9].into_iter(), 3), [1, 0]);
+    fn the_fittest_come_in_order() {
+        assert_eq!(fittest([3, 9, 1, 9, 5].into_iter(), 3), [1, 3, 4]);
+        assert_eq!(fittest([3, 9].into_iter(), 3), [1, 0]);
     }
 }

@@ -1,8 +1,8 @@
 //! Choosing a champion that can be trusted.
 //!
-//! A snake's one life in training says little about it. So nominees play *heats*, the winner plays
-//! a *final* against the champion, and a new champion is then *rated* on yet more episodes, so that
-//! the luck that won it the title is no part of its score. Nothing else uses any of these episodes.
+//! A snake's one life in training says little about it. So nominees play *heats* and a *final*, whose
+//! winner may take the title. The holder is then *rated* on yet more episodes, so that the luck that
+//! won it the title is no part of its score. Nothing else uses any of these episodes.
 
 use std::sync::Arc;
 
@@ -13,39 +13,62 @@ use crate::backend::{Backend, Entrant, Episodes, Summary, Tally};
 use crate::error::{Result, check_range};
 use crate::learn::streams::{self, Purpose};
 
+/// Fewer than this tell nothing apart.
+const MIN_HEAT_EPISODES: usize = 3;
+/// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
+const MIN_EPISODES_WITH_FOUNDER: usize = 64;
+
 /// How often and how hard candidates for the championship are tested.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChampionSettings {
-    /// Rounds between tests. The default shrinks as the population grows.
-    pub interval: Option<usize>,
-    /// How many snakes enter the heats.
+    /// How many snakes are nominated, by an algorithm that has several to offer.
     pub candidates: usize,
-    /// Episodes for each of them.
-    pub heat_episodes: usize,
-    /// Episodes for each of the two finalists, and then to rate a new champion.
-    pub final_episodes: usize,
+    /// A test follows a round once the run's steps have grown by this share since the last.
+    pub growth: f64,
+    /// A test aims to take this many steps for each one of training since the last.
+    pub share: f64,
+    /// The fewest episodes for a finalist, and for a rating.
+    pub min_episodes: usize,
+    /// The most. A test also comes as soon as it can afford this many.
+    pub max_episodes: usize,
 }
 
 impl Default for ChampionSettings {
     fn default() -> Self {
-        Self { interval: None, candidates: 8, heat_episodes: 12, final_episodes: 64 }
+        Self { candidates: 8, growth: 0.125, share: 0.1, min_episodes: 8, max_episodes: 2048 }
     }
 }
 
 impl ChampionSettings {
     pub(super) fn validate(&self) -> Result<()> {
-        check_range("champion.interval", self.interval.unwrap_or(1), 1..=1_000_000)?;
         check_range("champion.candidates", self.candidates, 1..=256)?;
-        check_range("champion.heat_episodes", self.heat_episodes, 1..=10_000)?;
-        check_range("champion.final_episodes", self.final_episodes, 2..=100_000)
+        check_range("champion.growth", self.growth, 0.0..=100.0)?;
+        check_range("champion.share", self.share, 0.0..=100.0)?;
+        check_range("champion.max_episodes", self.max_episodes, 2..=100_000)?;
+        check_range("champion.min_episodes", self.min_episodes, 2..=self.max_episodes)
     }
 
-    /// Whether a test follows this many rounds. Early on, while snakes improve fast and their lives
-    /// are short, one also follows rounds 1, 2, 4, 8 and so on.
-    pub(super) fn is_due(&self, rounds: usize) -> bool {
-        let interval = self.interval.unwrap_or(1);
-        rounds.is_multiple_of(interval) || rounds < interval && rounds.is_power_of_two()
+    /// If a test is due, the episodes for each of its finalists. The last one ended at `tested`
+    /// steps, `since` have been played since, and a life takes about `life`.
+    pub(super) fn episodes_due(
+        &self,
+        tested: u64,
+        since: u64,
+        life: f64,
+        has_founder: bool,
+    ) -> Option<usize> {
+        // Heats, a final and a rating come to two to four times a finalist's episodes.
+        let (since, cost) = (since as f64, 3.0 * life.max(1.0));
+        let affordable = (self.share * since / cost) as usize;
+        let fewest = if has_founder {
+            MIN_EPISODES_WITH_FOUNDER.clamp(self.min_episodes, self.max_episodes)
+        } else {
+            self.min_episodes
+        };
+        let is_too_dear = has_founder && tested > 0 && since < cost * fewest as f64;
+        (!is_too_dear && (since >= self.growth * tested as f64 || affordable >= self.max_episodes))
+            .then(|| affordable.clamp(fewest, self.max_episodes))
     }
 }
 
@@ -72,6 +95,14 @@ impl Champion {
     pub fn score(&self) -> Summary {
         self.record.summary()
     }
+
+    /// A challenger has trained for longer, so it gets the benefit of half a standard error.
+    fn withstands(&self, challenger: &Summary) -> bool {
+        let ours = self.score();
+        ours.mean
+            >= challenger.mean
+                + (ours.sem * ours.sem + challenger.sem * challenger.sem).sqrt() / 2.0
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -86,6 +117,10 @@ enum Stage {
 pub(super) struct Contest {
     seed: u64,
     generation: u64,
+    /// The episodes for a finalist, and for a rating.
+    size: usize,
+    /// The first nominee, which needs to win no heats.
+    favourite: Arc<Brain>,
     stage: Stage,
     contestants: Vec<Arc<Brain>>,
     episodes: Episodes,
@@ -94,21 +129,24 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    pub fn new(
-        settings: &ChampionSettings,
-        seed: u64,
-        generation: u64,
-        nominees: Vec<Arc<Brain>>,
-    ) -> Self {
-        let episodes = Episodes::new(nominees.len() * settings.heat_episodes);
-        Self { seed, generation, stage: Stage::Heats, contestants: nominees, episodes, steps: 0 }
+    /// There must be a nominee.
+    pub fn new(seed: u64, generation: u64, size: usize, mut nominees: Vec<Arc<Brain>>) -> Self {
+        let favourite = Arc::clone(&nominees[0]);
+        let (stage, each) = match nominees.len() {
+            ..=2 => (Stage::Final, size),
+            count => {
+                nominees.remove(0);
+                (Stage::Heats, (size / (count - 1)).max(MIN_HEAT_EPISODES))
+            }
+        };
+        let episodes = Episodes::new(nominees.len() * each);
+        Self { seed, generation, size, favourite, stage, contestants: nominees, episodes, steps: 0 }
     }
 
-    /// Plays for a fraction of a second. Returns the steps taken, and whether the title is decided.
+    /// Plays for a fraction of a second. Returns the steps taken, and whether the test is over.
     pub fn play_stint(
         &mut self,
         backend: &mut Backend,
-        settings: &ChampionSettings,
         champion: &mut Option<Champion>,
     ) -> Result<(u64, bool)> {
         let count = self.contestants.len();
@@ -119,41 +157,35 @@ impl Contest {
                 &[self.seed, self.stage as u64, (index / count) as u64],
             ),
         })?;
-        Ok((steps, self.episodes.is_done() && self.judge(settings, champion)))
+        Ok((steps, self.episodes.is_done() && self.judge(champion)))
     }
 
-    /// Ends a stage, and starts the next unless the title is decided.
-    fn judge(&mut self, settings: &ChampionSettings, champion: &mut Option<Champion>) -> bool {
+    /// Ends a stage, and starts the next unless it was the last.
+    fn judge(&mut self, champion: &mut Option<Champion>) -> bool {
         self.steps += self.episodes.steps();
         let count = self.contestants.len();
         let tally = |contestant| {
             self.episodes.outcomes().skip(contestant).step_by(count).collect::<Tally>()
         };
         let mean = |contestant| tally(contestant).summary().mean;
-        match (self.stage, champion) {
-            (Stage::Heats, champion) => {
-                let winner =
-                    (0..count).rev().max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap_or(0);
-                self.contestants = vec![self.contestants.swap_remove(winner)];
-                self.contestants
-                    .extend(champion.as_ref().map(|champion| Arc::clone(&champion.brain)));
-                self.stage = if champion.is_some() { Stage::Final } else { Stage::Rating };
+        let first = (0..count).rev().max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap_or(0);
+        let (winner, record) = (Arc::clone(&self.contestants[first]), tally(first));
+        (self.stage, self.contestants) = match (self.stage, champion) {
+            (Stage::Heats, _) => (Stage::Final, vec![Arc::clone(&self.favourite), winner]),
+            (Stage::Final, Some(champion)) if champion.withstands(&record.summary()) => {
+                (Stage::Rating, vec![Arc::clone(&champion.brain)])
             }
-            (Stage::Final, Some(champion)) => {
-                champion.record.merge(&tally(1));
-                if mean(0) <= champion.score().mean {
-                    return true;
-                }
-                self.contestants.truncate(1);
-                self.stage = Stage::Rating;
-            }
-            (_, champion) => {
-                let brain = Arc::clone(&self.contestants[0]);
-                *champion = Some(Champion { brain, generation: self.generation, record: tally(0) });
+            (Stage::Final, _) => (Stage::Rating, vec![winner]),
+            (Stage::Rating, Some(champion)) if champion.brain == winner => {
+                champion.record.merge(&record);
                 return true;
             }
-        }
-        self.episodes = Episodes::new(self.contestants.len() * settings.final_episodes);
+            (Stage::Rating, champion) => {
+                *champion = Some(Champion { brain: winner, generation: self.generation, record });
+                return true;
+            }
+        };
+        self.episodes = Episodes::new(self.contestants.len() * self.size);
         false
     }
 }
@@ -172,16 +204,33 @@ mod tests {
         let mut backend =
             Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), Default::default())
                 .unwrap();
-        let (settings, mut champion) = (ChampionSettings::default(), None);
-        let mut hold = |generation, nominees: [Genome; 2]| {
-            let nominees = nominees.map(|genome| Arc::new(Brain::new(genome))).into();
-            let mut contest = Contest::new(&settings, generation, generation, nominees);
-            while !contest.play_stint(&mut backend, &settings, &mut champion).unwrap().1 {}
+        let mut champion = None;
+        let mut hold = |generation, nominees: &[Genome]| {
+            let nominees =
+                nominees.iter().map(|genome| Arc::new(Brain::new(genome.clone()))).collect();
+            let mut contest = Contest::new(generation, generation, 64, nominees);
+            while !contest.play_stint(&mut backend, &mut champion).unwrap().1 {}
             let champion = champion.as_ref().unwrap();
             (champion.genome().clone(), champion.generation(), champion.score().episodes)
         };
-        assert_eq!(hold(1, [Genome::ZERO, NOVICE]), (NOVICE, 1, 64));
-        assert_eq!(hold(2, [STEADY, Genome::ZERO]), (STEADY, 2, 64));
-        assert_eq!(hold(3, [NOVICE, Genome::ZERO]), (STEADY, 2, 128));
+        assert_eq!(hold(1, &[Genome::ZERO, Genome::ZERO, NOVICE]), (NOVICE, 1, 64));
+        assert_eq!(hold(2, &[STEADY, NOVICE, Genome::ZERO]), (STEADY, 2, 64));
+        assert_eq!(hold(3, &[NOVICE]), (STEADY, 2, 128));
+    }
+
+    #[test]
+    fn tests_grow_with_the_run_and_then_come_at_a_steady_pace() {
+        let due =
+            |tested, since| ChampionSettings::default().episodes_due(tested, since, 1000.0, false);
+        assert_eq!(due(0, 100), Some(8));
+        assert_eq!([due(24_000_000, 2_900_000), due(24_000_000, 3_000_000)], [None, Some(100)]);
+        assert_eq!([due(1 << 40, 61_000_000), due(1 << 40, 62_000_000)], [None, Some(2048)]);
+    }
+
+    #[test]
+    fn tests_with_a_founder_are_larger_and_take_at_most_half_the_steps() {
+        let due =
+            |tested, since| ChampionSettings::default().episodes_due(tested, since, 1000.0, true);
+        assert_eq!([due(0, 100), due(1, 191_000), due(1, 192_000)], [Some(64), None, Some(64)]);
     }
 }

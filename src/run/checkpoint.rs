@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::memory;
 
 const MAGIC: [u8; 8] = *b"SNAKEPIT";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Numbers are little-endian.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -77,7 +77,7 @@ fn read_payload(path: &Path) -> Result<Vec<u8>> {
     let version = u32::from_le_bytes(header.version);
     if version != VERSION {
         return refuse(format!(
-            "expected checkpoint version {VERSION}, found {version}; a newer snakepit may read it"
+            "expected checkpoint version {VERSION}, found {version}; resume it with the snakepit that wrote it"
         ));
     }
     let expected_bytes = u64::from_le_bytes(header.payload_bytes);

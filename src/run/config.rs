@@ -1,6 +1,6 @@
 //! Every setting of a run, as a TOML file holds it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rand::TryRng;
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
 use super::files;
-use crate::arena::Rules;
+use super::model::Model;
+use crate::arena::{Genome, Rules};
 use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
-use crate::learn::{Algorithm, ClassicSettings, GaSettings};
+use crate::learn::{Algorithm, ClassicSettings, EsSettings, GaSettings, PpoSettings};
 
 const MAX_POPULATION: usize = 1 << 24;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -24,6 +25,9 @@ pub struct Config {
     pub algorithm: Algorithm,
     /// Snakes in a generation.
     pub population: Option<usize>,
+    /// A [model](super::Model::load) to start from, in place of random snakes. In a file, the path is
+    /// relative to that file.
+    pub from: Option<PathBuf>,
     /// Decides everything that is random. The default is itself random.
     pub seed: Option<u64>,
     /// The run ends with the generation in which its total reaches this.
@@ -42,6 +46,10 @@ pub struct Config {
     pub rules: Rules,
     /// Used if the algorithm is `ga`.
     pub ga: GaSettings,
+    /// Used if the algorithm is `es`.
+    pub es: EsSettings,
+    /// Used if the algorithm is `ppo`.
+    pub ppo: PpoSettings,
     /// Used if the algorithm is `classic`.
     pub classic: ClassicSettings,
     /// How the champion is chosen.
@@ -75,7 +83,8 @@ impl Config {
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
         })?;
-        let config = Self::from_toml(text).map_err(|problem| Error::content(path, problem))?;
+        let mut config = Self::from_toml(text).map_err(|problem| Error::content(path, problem))?;
+        config.from = config.from.map(|from| Model::locate(&from, path));
         let has_rules = text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("rules"));
         Ok(if has_rules { config } else { Self { rules: rules.clone(), ..config } })
     }
@@ -103,17 +112,19 @@ impl Config {
         self.backend_options().validate()?;
         self.rules.validate()?;
         self.ga.validate()?;
+        self.es.validate()?;
+        self.ppo.validate()?;
         self.classic.validate()?;
         self.champion.validate()
     }
 
     /// Refuses an algorithm whose work the ranks of a cluster cannot share.
     pub fn validate_for(&self, cluster: Cluster) -> Result<()> {
-        if cluster.ranks() > 1 && self.algorithm == Algorithm::Classic {
-            return Err(Error::Invalid(
-                "ranks share out solo episodes, so `classic` cannot run on several; use `ga`"
-                    .into(),
-            ));
+        if cluster.ranks() > 1 && !self.algorithm.plays_episodes() {
+            return Err(Error::Invalid(format!(
+                "ranks share out solo episodes, so `{}` cannot run on several; use `ga` or `es`",
+                self.algorithm
+            )));
         }
         Ok(())
     }
@@ -151,33 +162,55 @@ impl Config {
 
     /// What the run needs of a backend, if this many ranks share it.
     pub(super) fn demand(&self, ranks: usize) -> Demand {
-        match self.algorithm {
-            Algorithm::Ga => Demand::Episodes(self.population().div_ceil(ranks)),
-            Algorithm::Classic => Demand::Arenas(self.population()),
+        match self.algorithm.plays_episodes() {
+            true => Demand::Episodes(self.population().div_ceil(ranks)),
+            false => Demand::Arenas(self.population()),
         }
     }
 
-    /// The population, by default the algorithm's own, and in whole arenas for `classic`.
+    /// The population, by default the algorithm's own, and in whole pairs for `es` or arenas for `classic`.
     pub fn population(&self) -> usize {
         match self.algorithm {
-            Algorithm::Ga => self.population.unwrap_or(1024),
+            Algorithm::Ga => self.population.unwrap_or(512),
+            Algorithm::Es => self.population.unwrap_or(80).next_multiple_of(2),
+            Algorithm::Ppo => self.population.unwrap_or(256),
             Algorithm::Classic => {
                 self.population.unwrap_or(1).next_multiple_of(self.classic.snakes_per_arena.max(1))
             }
         }
     }
 
+    /// Loads the snake that [`Self::from`] names.
+    pub(super) fn founder(&self) -> Result<Option<Genome>> {
+        let Some(path) = &self.from else { return Ok(None) };
+        let genome = Model::load(path)?.genome;
+        let is_symmetric = match self.algorithm {
+            Algorithm::Ga => self.ga.symmetric,
+            Algorithm::Classic => self.classic.symmetric,
+            _ => false,
+        };
+        let mut mirrored = genome.clone();
+        mirrored.symmetrise();
+        if is_symmetric && mirrored != genome {
+            let problem = format!(
+                "it is not symmetric, so `{}.symmetric` would discard half of it",
+                self.algorithm
+            );
+            return Err(Error::content(path, problem));
+        }
+        Ok(Some(genome))
+    }
+
     /// Fills in the defaults, so that the config says all that decides the run.
     pub(super) fn completed(mut self) -> Result<Self> {
         self.validate()?;
-        // Tests come about often enough to take a tenth of the steps.
-        let (steps, snakes_between_tests) = match self.algorithm {
-            Algorithm::Ga => (500_000_000, 4096_usize),
-            Algorithm::Classic => (128_000_000, 1024),
+        // About a minute's worth.
+        let steps = match self.algorithm {
+            Algorithm::Ga | Algorithm::Es => 500_000_000,
+            Algorithm::Ppo => 256_000_000,
+            Algorithm::Classic => 128_000_000,
         };
-        let population = self.population();
-        self.population = Some(population);
-        self.champion.interval.get_or_insert(snakes_between_tests.div_ceil(population));
+        self.population = Some(self.population());
         if self.time.is_none() {
             self.steps.get_or_insert(Steps(steps));
         }
@@ -193,7 +226,7 @@ impl Config {
         Ok(self)
     }
 
-    /// Whether two configs differ only in their budgets and hardware.
+    /// Whether two configs differ only in their budgets, their hardware and where their founder is kept.
     pub(super) fn breeds_as(&self, other: &Self) -> bool {
         let Self { steps, time, backend, threads, simd, resident, .. } = *other;
         *other
@@ -205,6 +238,7 @@ impl Config {
                 simd,
                 resident,
                 adapter: other.adapter.clone(),
+                from: other.from.clone(),
                 ..self.clone()
             }
     }

@@ -17,6 +17,7 @@ pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const CONFIG: &str = "config.toml";
 pub const CHAMPION: &str = "champion.dna";
 pub const METRICS: &str = "metrics.csv";
+const FOUNDER: &str = "start.dna";
 const LOCK: &str = ".lock";
 
 const CONFIG_PREAMBLE: &str = "\
@@ -79,10 +80,14 @@ impl Folder {
 
     pub fn save(&self, config: &Config, trainer: &Trainer) -> Result<()> {
         checkpoint::save(&self.path.join(CHECKPOINT), config, trainer)?;
-        let repeat = match trainer.settled_steps() {
-            0 => config.clone(),
-            steps => Config { steps: Some(Steps(steps)), time: None, ..config.clone() },
-        };
+        let mut repeat = config.clone();
+        if let steps @ 1.. = trainer.settled_steps() {
+            (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
+        }
+        if let Some(founder) = &trainer.founder {
+            files::replace(&self.path.join(FOUNDER), &founder.0)?;
+            repeat.from = Some(FOUNDER.into());
+        }
         files::replace(
             &self.path.join(CONFIG),
             [CONFIG_PREAMBLE, &repeat.to_toml()?].concat().as_bytes(),
@@ -114,7 +119,9 @@ impl Folder {
 }
 
 fn refuse_if_taken(path: &Path) -> Result<()> {
-    match [CHECKPOINT, CONFIG, CHAMPION, METRICS].into_iter().find(|name| path.join(name).exists())
+    match [CHECKPOINT, CONFIG, CHAMPION, METRICS, FOUNDER]
+        .into_iter()
+        .find(|name| path.join(name).exists())
     {
         None => Ok(()),
         Some(CHECKPOINT) => Err(Error::content(

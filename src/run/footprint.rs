@@ -4,7 +4,7 @@ use super::config::Config;
 use crate::arena::units::FADE_TICKS;
 use crate::arena::{Arena, Brain, Genome, Nibble, Point, Snake};
 use crate::backend::{Backend, BackendKind};
-use crate::learn::Algorithm;
+use crate::learn::{Algorithm, PpoSettings};
 
 /// The program itself, with a graphics driver loaded.
 const PROCESS: u64 = 80 << 20;
@@ -23,9 +23,15 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
         + match config.algorithm {
             // A place in the queue, an outcome and a rank for each child, two generations of parents, and the snakes at play.
             Algorithm::Ga => {
-                let parents =
-                    2 * config.ga.parents(config.population()) as u64 * Genome::LEN as u64;
+                let parents = 2
+                    * config.ga.operators().parents(config.population()) as u64
+                    * Genome::LEN as u64;
                 48 * population + parents + at_play * (snake + arena)
+            }
+            Algorithm::Es => 64 * population + at_play * (snake + arena),
+            // A round's decisions, and their copy in a checkpoint.
+            Algorithm::Ppo => {
+                population * (snake + arena + 3 * PpoSettings::BYTES_PER_SNAKE as u64)
             }
             // The briefer a hopeless snake's life, the more of them are fading at once.
             Algorithm::Classic => {

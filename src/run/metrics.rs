@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::champion::Champion;
 use crate::learn::Report;
 
-/// One round: a generation of `ga`, or 8,064 ticks of `classic`. It is a row of `metrics.csv`.
+/// One round: a generation, or 8,064 ticks of `classic`. It is a row of `metrics.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {
     /// Generations completed.
@@ -31,7 +31,7 @@ pub struct Metrics {
     pub starved: f64,
     /// The share that reached the tick limit.
     pub timeout: f64,
-    /// The σ of `ga`'s noise, or `classic`'s chance that a bit flips.
+    /// The chance that a bit or a byte mutates, or the σ of `es` or `ppo`.
     pub mutation_rate: f64,
     /// The champion's mean result.
     pub champion: f64,

@@ -1,16 +1,11 @@
-//! A trained snake: loading it, and measuring how good it is.
+//! A trained snake, from a file, a run or the binary itself.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use super::files::read_genome;
 use super::saved::SavedRun;
-use crate::arena::{Brain, Genome, Rules};
-use crate::backend::{Backend, Entrant, Episodes, Summary, Tally};
-use crate::error::{Error, Result, check_range};
-use crate::learn::streams::{self, Purpose};
-
-const MAX_EPISODES: usize = 1 << 24;
+use crate::arena::{Genome, Rules};
+use crate::error::{Error, Result};
 
 /// A genome, and the rules that it is meant for.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,8 +17,29 @@ pub struct Model {
 }
 
 impl Model {
-    /// Loads a `.dna` file, or the champion of a run folder.
+    /// The name of the [built-in snake](Self::champion).
+    pub const CHAMPION: &str = "champion";
+
+    /// The best snake that snakepit has bred. `examples/configs/champion.toml` makes it again.
+    pub fn champion() -> Self {
+        Self {
+            genome: Genome(*include_bytes!("../../genomes/champion.dna")),
+            rules: Rules::default(),
+        }
+    }
+
+    /// What a config file means by a model's name: a path from its own folder, or the built-in snake.
+    pub(super) fn locate(name: &Path, config: &Path) -> PathBuf {
+        let beside = config.with_file_name("").join(name);
+        if name == Self::CHAMPION && !beside.exists() { name.into() } else { beside }
+    }
+
+    /// Loads a `.dna` file, or the champion of a run folder. [`Self::CHAMPION`] names the built-in
+    /// snake, unless there is a file or a folder of that name.
     pub fn load(path: &Path) -> Result<Self> {
+        if path == Self::CHAMPION && !path.exists() {
+            return Ok(Self::champion());
+        }
         let Some(run) = SavedRun::named_by(path)? else {
             return Ok(Self { genome: read_genome(path)?, rules: Rules::default() });
         };
@@ -38,27 +54,4 @@ impl Model {
             rules: run.config().rules.clone(),
         })
     }
-}
-
-/// Plays a genome in solo episodes that no run trains or picks its champion on, under the
-/// backend's rules. `progress` is told, now and then, how many have ended.
-pub fn evaluate(
-    backend: &mut Backend,
-    genome: &Genome,
-    episodes: usize,
-    seed: u64,
-    mut progress: impl FnMut(usize),
-) -> Result<Summary> {
-    check_range("episodes", episodes, 1..=MAX_EPISODES)?;
-    let brain = Arc::new(Brain::new(genome.clone()));
-    let entrant = |episode| Entrant {
-        brain: Arc::clone(&brain),
-        seed: streams::seed(Purpose::Evaluation, &[seed, episode as u64]),
-    };
-    let mut episodes = Episodes::new(episodes);
-    while !episodes.is_done() {
-        episodes.play_stint(backend, entrant)?;
-        progress(episodes.finished());
-    }
-    Ok(episodes.outcomes().collect::<Tally>().summary())
 }

@@ -99,10 +99,11 @@ impl Run {
 
     fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
+        let founder = config.founder()?;
         let backend = open_backend(&config, Cluster::default())?;
         require_memory(&config, &backend)?;
         let folder = claim()?;
-        let trainer = Trainer::new(&config, &backend);
+        let trainer = Trainer::new(&config, founder, &backend);
         Self::saved(config, trainer, backend, Some(folder))
     }
 

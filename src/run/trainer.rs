@@ -1,5 +1,6 @@
 //! The state of a run, and the step that moves it on. It knows no file.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -7,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::champion::{Champion, Contest};
 use super::config::Config;
 use super::metrics::Metrics;
+use crate::arena::{Brain, Genome};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::learn::streams::{self, Purpose};
-use crate::learn::{Algorithm, Classic, Ga, Learner, Report};
+use crate::learn::{Algorithm, Classic, Es, Ga, Learner, Origin, Ppo, Report};
 
 /// All that a checkpoint holds but the config, down to the snakes that are in mid-life.
 #[derive(Serialize, Deserialize)]
@@ -20,19 +22,24 @@ pub struct Trainer {
     pub time: Duration,
     pub history: Vec<Metrics>,
     pub champion: Option<Champion>,
+    /// The snake that the run started from.
+    pub founder: Option<Genome>,
     pub learner: Learner,
+    /// The steps at the end of the last champion test.
+    tested_at: u64,
     /// A round that has been played, and the champion test that must end before it counts.
     contest: Option<(Report, Contest)>,
 }
 
 impl Trainer {
-    pub fn new(config: &Config, backend: &Backend) -> Self {
-        let (seed, population) = (config.seed.unwrap_or_default(), config.population());
+    pub fn new(config: &Config, founder: Option<Genome>, backend: &Backend) -> Self {
+        let seed = config.seed.unwrap_or_default();
+        let origin = Origin { seed, population: config.population(), founder: founder.as_ref() };
         let learner = match config.algorithm {
-            Algorithm::Ga => Learner::Ga(Ga::new(&config.ga, seed, population)),
-            Algorithm::Classic => {
-                Learner::Classic(Classic::new(&config.classic, seed, population, backend))
-            }
+            Algorithm::Ga => Learner::Ga(Ga::new(&config.ga, origin)),
+            Algorithm::Es => Learner::Es(Es::new(&config.es, origin)),
+            Algorithm::Ppo => Learner::Ppo(Ppo::new(&config.ppo, origin, backend.physics())),
+            Algorithm::Classic => Learner::Classic(Classic::new(&config.classic, origin, backend)),
         };
         Self {
             seed,
@@ -40,7 +47,9 @@ impl Trainer {
             time: Duration::ZERO,
             history: Vec::new(),
             champion: None,
+            founder,
             learner,
+            tested_at: 0,
             contest: None,
         }
     }
@@ -58,10 +67,10 @@ impl Trainer {
         max_ticks: u32,
     ) -> Result<()> {
         let started = Instant::now();
+        let was_testing = self.contest.is_some();
         let finished = match &mut self.contest {
             Some((_, contest)) => {
-                let (steps, decided) =
-                    contest.play_stint(backend, &config.champion, &mut self.champion)?;
+                let (steps, decided) = contest.play_stint(backend, &mut self.champion)?;
                 self.steps += steps;
                 self.contest.take_if(|_| decided).map(|(report, contest)| Report {
                     steps: report.steps + contest.steps,
@@ -78,6 +87,9 @@ impl Trainer {
         if let Some(report) = finished {
             // Other ranks' snakes in mid-life are not saved, so after a resume some steps are played twice.
             self.steps = self.settled_steps() + report.steps;
+            if was_testing {
+                self.tested_at = self.steps;
+            }
             self.history.push(Metrics::new(
                 &report,
                 self.steps,
@@ -90,13 +102,21 @@ impl Trainer {
 
     /// Starts a champion test if one is due, or else hands the report back.
     fn hold_for_contest(&mut self, config: &Config, report: Report) -> Option<Report> {
-        let rounds = self.history.len() + 1;
-        if !config.champion.is_due(rounds) {
+        let since = self.settled_steps() + report.steps - self.tested_at;
+        let held = self.champion.as_ref().map_or(0.0, |champion| champion.score().mean_ticks);
+        let life = report.lives.summary().mean_ticks.max(held);
+        let Some(size) =
+            config.champion.episodes_due(self.tested_at, since, life, self.founder.is_some())
+        else {
             return Some(report);
-        }
-        let seed = streams::seed(Purpose::Championship, &[self.seed, rounds as u64]);
-        let nominees = self.learner.nominate(config.champion.candidates);
-        let contest = Contest::new(&config.champion, seed, report.generation, nominees);
+        };
+        let seed = streams::seed(Purpose::Championship, &[self.seed, self.history.len() as u64]);
+        let nominees = match (&self.champion, &self.founder) {
+            // The founder holds the title first, and the run must beat it.
+            (None, Some(founder)) => vec![Arc::new(Brain::new(founder.clone()))],
+            _ => self.learner.nominate(config.champion.candidates),
+        };
+        let contest = Contest::new(seed, report.generation, size, nominees);
         self.contest = Some((report, contest));
         None
     }

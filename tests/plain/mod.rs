@@ -28,6 +28,8 @@ pub enum Walls {
 pub struct World {
     pub rules: Rules,
     pub segments: Vec<Xy>,
+    /// The segments' velocities, which only inertia uses.
+    pub velocities: Vec<Xy>,
     pub heading: f64,
     pub health: f64,
     /// Position and velocity.
@@ -77,6 +79,7 @@ impl World {
         let mut world = Self {
             rules: rules.clone(),
             segments: Vec::new(),
+            velocities: Vec::new(),
             heading: 0.0,
             health: rules.health_at_birth,
             nibbles: Vec::new(),
@@ -179,6 +182,10 @@ impl World {
         let stride = self.rules.speed * slowdown;
         let head = [x + stride * self.heading.cos(), y + stride * self.heading.sin()];
         self.segments[0] = head;
+        if self.rules.inertia {
+            self.velocities.resize(self.segments.len(), [0.0; 2]);
+            self.velocities[0] = [head[0] - x, head[1] - y];
+        }
         let hit_itself = (1..self.segments.len()).any(|index| self.drag(index));
 
         for index in 0..self.nibbles.len() {
@@ -206,7 +213,21 @@ impl World {
     fn drag(&mut self, index: usize) -> bool {
         let body = &mut self.segments;
         let touches = |body: &[Xy]| index >= 2 && distance(body[index], body[0]) < GAP;
-        body[index] = one_gap_from(body[index - 1], body[index]);
+        let target = one_gap_from(body[index - 1], body[index]);
+        if self.rules.inertia {
+            for (axis, at) in body[index].iter_mut().enumerate() {
+                let lag = target[axis] - *at;
+                self.velocities[index][axis] += lag / 1280.0;
+                *at += 0.6 * lag
+                    + 0.24 * self.velocities[index - 1][axis]
+                    + self.velocities[index][axis];
+            }
+            if index == 1 && distance(body[1], body[0]) < GAP {
+                body[1] = one_gap_from(body[0], body[1]);
+            }
+        } else {
+            body[index] = target;
+        }
         if touches(body) {
             return true;
         }

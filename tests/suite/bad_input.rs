@@ -15,13 +15,20 @@ fn with_a_run() -> Sandbox {
 #[test]
 fn a_bad_config_names_the_key_and_the_line_or_range() {
     let sandbox = Sandbox::new();
-    let cases: [(&[u8], &[&str]); 11] = [
+    let cases: [(&[u8], &[&str]); 15] = [
         (b"seed = 1\npopulaton = 5", &["populaton", "line 2", "population"]),
         (b"[rules]\n\nsihgt = 5", &["sihgt", "line 3"]),
         (b"[rules]\nsight = 9000", &["rules.sight", "9000", "50 to 6000"]),
         (b"[rules]\nspeed = nan", &["rules.speed", "0.5 to 20"]),
         (b"[rules]\nwidth = -1", &["width", "line 2"]),
-        (b"[ga]\nparent_share = 1.5", &["ga.parent_share", "0 to 1"]),
+        (
+            b"[ga]\nselection = { kind = 'truncation', share = 1.5 }",
+            &["ga.selection.share", "0 to 1"],
+        ),
+        (b"[ga]\nselection = { kind = 'lottery' }", &["lottery", "tournament", "line 2"]),
+        (b"[ga]\ncrossover = { kind = 'uniform', rate = 1 }", &["rate", "line 2"]),
+        (b"[classic]\nmutation = { kind = 'bit-flip', rate = 'high' }", &["over_best", "line 2"]),
+        (b"[es]\nsigma = 0", &["es.sigma", "1 to 128"]),
         (b"[classic]\nsnakes_per_arena = 0", &["classic.snakes_per_arena", "1 to 256"]),
         (b"steps = \"lots\"", &["line 1", "lots", "64M"]),
         (b"algorithm = \"magic\"", &["magic", "classic"]),
@@ -47,6 +54,12 @@ fn bad_flags_are_refused() {
     sandbox.refuses("train --backend cpu --adapter 0", &["adapter", "cpu"]);
     sandbox
         .refuses("train --backend gpu-resident --algorithm classic", &["gpu-resident", "classic"]);
+    sandbox.refuses("train --backend gpu-resident --algorithm ppo", &["gpu-resident", "ppo"]);
+    sandbox.write("inertia.toml", "rules.inertia = true");
+    sandbox.refuses(
+        "train --backend gpu-resident --config inertia.toml",
+        &["gpu-resident", "inertia"],
+    );
     sandbox.refuses("train --resume run --seed 2", &["--resume", "--seed"]);
     sandbox.refuses("eval run --episodes 0", &["episodes", "1 to"]);
     let foreign = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };
@@ -89,7 +102,7 @@ fn a_bad_checkpoint_says_what_was_expected_and_found() {
         (Vec::new(), "only 0 bytes"),
         (good[..good.len() / 2].into(), "cut short"),
         (b"\x89PNG and a good many more bytes".into(), "PNG"),
-        (with_byte_flipped(8), "version 1"),
+        (with_byte_flipped(8), "version 2"),
         (with_byte_flipped(23), "cut short or damaged"),
         (with_byte_flipped(good.len() / 2), "checksum"),
     ];

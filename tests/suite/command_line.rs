@@ -59,6 +59,41 @@ fn a_champion_is_evaluated_under_its_runs_rules() {
 }
 
 #[test]
+fn eval_compares_models_on_the_same_episodes() {
+    let sandbox = Sandbox::new();
+    for name in ["timid.dna", "steady.dna"] {
+        std::fs::copy(original(name), sandbox.path(name)).unwrap();
+    }
+    let all = "eval timid.dna steady.dna ./steady.dna --episodes 60";
+    let models = &sandbox.ok(&format!("{all} --json")).json()["models"];
+    assert_eq!(models[0]["mean"], sandbox.ok("eval timid.dna --episodes 60 --json").json()["mean"]);
+    let verdicts = [0, 1, 2].map(|model| models[model]["behind"]["significant"].as_bool());
+    assert_eq!(verdicts, [Some(true), None, Some(false)]);
+    let table = sandbox.ok(all).stdout;
+    assert!(table.lines().nth(1).unwrap().ends_with("beyond sampling error"), "{table}");
+
+    sandbox.ok(TINY);
+    sandbox.refuses("eval timid.dna runs/1", &["different rules", "--config"]);
+    sandbox.ok("eval timid.dna runs/1 --config tiny.toml");
+}
+
+#[test]
+fn plot_gives_runs_that_differ_only_by_seed_one_colour() {
+    let sandbox = Sandbox::new();
+    for settings in ["--seed 1 --out a&b", "--seed 2 --out c", "--algorithm es --out d"] {
+        sandbox.ok(&format!("{TINY} {settings}"));
+    }
+    sandbox.ok("plot a&b c d");
+    let svg = String::from_utf8(sandbox.read("curves.svg")).unwrap();
+    assert!(
+        svg.contains("ga, population 20: a&amp;b and 1 more")
+            && svg.contains("es, population 20: d")
+    );
+    sandbox.refuses("plot c nowhere", &["nowhere"]);
+    sandbox.refuses("plot c -o tiny.toml", &[".svg"]);
+}
+
+#[test]
 fn a_config_may_have_a_bom_crlf_and_blank_lines() {
     let sandbox = Sandbox::new();
     sandbox.ok(TINY);

@@ -319,6 +319,32 @@ fn a_new_genome_scores_as_in_the_oracle() {
 }
 
 #[test]
+fn a_body_with_inertia_swings_as_in_the_oracle() {
+    let gaps = [true, false].map(|inertia| {
+        let rules = Rules { width: 8000, height: 8000, nibbles: 0, inertia, ..Rules::default() };
+        let mut stepper = Stepper::new(Physics::new(&rules).unwrap());
+        let mut arena = Arena::new(stepper.physics(), 0, [Arc::new(Brain::new(Genome::ZERO))]);
+        let mut world = World::new(&Rules { inertia: true, ..rules }, 0);
+        world.segments = (0..12).map(|index| [4000.0 - 40.0 * f64::from(index), 4000.0]).collect();
+        arena.snakes[0].segments = world.segments.iter().copied().map(Point::from_pixels).collect();
+        (world.heading, arena.snakes[0].heading) = (0.0, Heading::from_radians(0.0));
+        let mut widest = 0.0;
+        for tick in 0..300 {
+            let turn = if tick / 30 % 2 == 0 { 0.5 } else { -0.5 };
+            world.act(turn);
+            stepper.act(&mut arena, [Turn::from_share(turn)]).unwrap();
+            let pairs = arena.snakes[0].segments.iter().zip(&world.segments);
+            widest = pairs
+                .map(|(ours, &theirs)| plain::distance(ours.pixels(), theirs))
+                .fold(widest, f64::max);
+        }
+        assert!(arena.is_alive() && world.death.is_none());
+        widest
+    });
+    assert!(gaps[0] < 1.0 && gaps[1] > 10.0, "with and without inertia: {gaps:?}");
+}
+
+#[test]
 fn nibbles_drift_as_in_the_oracle() {
     let rules = Rules { width: 300, height: 260, nibbles: 64, ..Rules::default() };
     let mut stepper = Stepper::new(Physics::new(&rules).unwrap());

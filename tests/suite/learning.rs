@@ -1,4 +1,4 @@
-//! Both algorithms breed better snakes, and report them honestly.
+//! Every algorithm breeds better snakes, and reports them honestly.
 
 use crate::support::Sandbox;
 
@@ -23,6 +23,16 @@ fn ga_matches_the_original() {
 }
 
 #[test]
+fn es_beats_the_original_on_its_budget() {
+    assert_learns("--algorithm es --steps 16M", 52.0);
+}
+
+#[test]
+fn ppo_beats_the_original() {
+    assert_learns("--algorithm ppo --steps 48M", 60.0);
+}
+
+#[test]
 fn classic_learns() {
     assert_learns("--algorithm classic --steps 16M", 25.0);
 }
@@ -31,9 +41,16 @@ fn classic_learns() {
 fn any_population_trains_even_if_every_fitness_is_zero() {
     let sandbox = Sandbox::new();
     sandbox.write("famine.toml", "[rules]\nnibbles = 0\nhunger = 15");
-    for (algorithm, population, rounded) in
-        [("ga", 1, 1), ("ga", 3, 3), ("classic", 1, 8), ("classic", 9, 16)]
-    {
+    for (algorithm, population, rounded) in [
+        ("ga", 1, 1),
+        ("ga", 3, 3),
+        ("es", 1, 2),
+        ("es", 5, 6),
+        ("ppo", 1, 1),
+        ("ppo", 3, 3),
+        ("classic", 1, 8),
+        ("classic", 9, 16),
+    ] {
         let settings = format!("--algorithm {algorithm} --population {population}");
         let result =
             sandbox.ok(&format!("train --config famine.toml {settings} --steps 5k --json")).json();

@@ -7,6 +7,7 @@ mod command_line;
 mod desktop;
 mod faithful;
 mod learning;
+mod options;
 mod parity;
 mod pictures;
 #[path = "../plain/mod.rs"]

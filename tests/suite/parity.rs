@@ -20,8 +20,9 @@ fn any_rules() -> impl Strategy<Value = Rules> {
     let gait = (prop_oneof![Just(20.0), 0.5..20.0], prop_oneof![Just(45.0), 0.0..45.0]);
     let nibbles = prop_oneof![4 => 0..24u32, 1 => Just(256)];
     let max_length = prop_oneof![4 => 1..160u32, 1 => Just(1024)];
-    (side(), side(), sight, gait, nibbles, max_length).prop_map(
-        |(width, height, sight, (speed, turn_degrees), nibbles, max_length)| Rules {
+    (side(), side(), sight, gait, nibbles, max_length, prop::bool::weighted(0.3)).prop_map(
+        |(width, height, sight, (speed, turn_degrees), nibbles, max_length, inertia)| Rules {
+            inertia,
             width,
             height,
             sight,
@@ -68,6 +69,7 @@ proptest! {
     #[test]
     fn the_resident_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
         if has_adapter() {
+            let rules = Rules { inertia: false, ..rules };
             let rules = if frail { Rules { hunger: 1.2, max_ticks: 16, ..rules } } else { rules };
             let mut found = random_arenas(&rules, seed, count, 1);
             let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
@@ -186,7 +188,25 @@ fn one_seed_gives_one_ga_champion() {
     assert_one_champion_everywhere(
         "--population 65 --steps 100k",
         &["gpu", "gpu-resident"],
-        2_276_566_039,
+        257_414_838,
+    );
+}
+
+#[test]
+fn one_seed_gives_one_es_champion() {
+    assert_one_champion_everywhere(
+        "--algorithm es --population 66 --steps 100k",
+        &["gpu", "gpu-resident"],
+        1_149_881_526,
+    );
+}
+
+#[test]
+fn one_seed_gives_one_ppo_champion() {
+    assert_one_champion_everywhere(
+        "--algorithm ppo --population 70 --steps 200k",
+        &["gpu"],
+        522_818_973,
     );
 }
 
@@ -195,6 +215,6 @@ fn one_seed_gives_one_classic_champion() {
     assert_one_champion_everywhere(
         "--algorithm classic --population 20 --steps 300k",
         &["gpu"],
-        2_085_299_631,
+        2_516_495_965,
     );
 }

@@ -71,6 +71,15 @@ mod with_mpi {
     }
 
     #[test]
+    fn ranks_share_an_evolution_strategy() {
+        let sandbox = Sandbox::new();
+        let train = format!("{TRAIN} --algorithm es --steps 200k --out");
+        sandbox.ok(&format!("{train} alone"));
+        ok(&sandbox, &[&*format!("{train} shared"); 3]);
+        assert_eq!(sandbox.fingerprint("shared"), sandbox.fingerprint("alone"));
+    }
+
+    #[test]
     fn a_killed_rank_ends_the_job_and_the_run_resumes_on_other_ranks() {
         let sandbox = Sandbox::new();
         // Generations long enough that saves and stops fall inside them.

@@ -10,8 +10,12 @@ use snakepit::run::{Config, Ending, Overrides, Run, Steps};
 
 use crate::support::{Sandbox, TINY_RUN, has_adapter, rng, wait_until};
 
-const ALGORITHMS: [&str; 2] =
-    ["--algorithm ga --population 100", "--algorithm classic --population 16"];
+const ALGORITHMS: [&str; 4] = [
+    "--algorithm ga --population 100",
+    "--algorithm es",
+    "--algorithm ppo --population 24",
+    "--algorithm classic --population 16",
+];
 
 /// Stops after every few stints, so that stops fall in every stage, and changes hardware each time.
 fn assert_many_sittings_equal_one(
@@ -66,6 +70,8 @@ fn short_sittings_add_up_on_any_backend() {
     let backends =
         [BackendKind::Cpu, if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu }];
     assert_many_sittings_equal_one(Algorithm::Ga, 70, 60_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Es, 70, 60_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Ppo, 8, 20_000, &[BackendKind::Cpu]);
     assert_many_sittings_equal_one(Algorithm::Classic, 16, 200_000, &backends);
 }
 

@@ -25,8 +25,8 @@ hunger = 0.1
 max_ticks = 300
 [champion]
 candidates = 3
-heat_episodes = 2
-final_episodes = 4
+min_episodes = 4
+max_episodes = 8
 ";
 
 /// Passes on whether something that a test needs is here, and says so if it is not. In CI it must be.

@@ -1,0 +1,30 @@
+//! `snakepit plot`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use snakepit::run::{SavedRun, learning_curves};
+
+use super::output;
+
+/// Draw the learning curves of runs, against steps and against seconds
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snakepit plot runs/* -o curves.svg")]
+pub struct Args {
+    /// Run folders. Those that differ only in their seeds share a colour
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE.svg", default_value = "curves.svg")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let out = args.out.display();
+    output::require_extension(&args.out, "svg")?;
+    let runs: Vec<_> =
+        args.runs.iter().map(|folder| SavedRun::open(folder)).collect::<Result<_, _>>()?;
+    std::fs::write(&args.out, learning_curves(&runs)?)
+        .with_context(|| format!("cannot write {out}"))?;
+    output::result(format_args!("Drew {out}"))
+}

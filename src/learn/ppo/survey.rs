@@ -1,0 +1,55 @@
+//! What the critic knows of an arena: all that the snake sees, and some of what it cannot.
+
+use crate::arena::units::Point;
+use crate::arena::{Arena, INPUTS, Rules, Vision};
+
+/// The nearest nibbles that are surveyed, and the places along the body.
+const LANDMARKS: usize = 4;
+/// The network's inputs, five figures, and three for the arena's centre and for each landmark.
+pub const FEATURES: usize = INPUTS + 5 + 3 * (1 + 2 * LANDMARKS);
+
+/// The features of an arena of one snake, each about as large as 1.
+pub fn survey(rules: &Rules, arena: &Arena, vision: &Vision) -> [f32; FEATURES] {
+    let snake = &arena.snakes[0];
+    let (head, length) = (snake.segments[0].pixels(), snake.segments.len());
+    let (sin, cos) = libm::sincos(snake.heading.radians());
+    let scale = 5.0 / f64::from(rules.width + rules.height);
+    // How far away a point is, how far ahead, and how far to the side.
+    let place = |point: Point| {
+        let [x, y] = [0, 1].map(|axis| (point.pixels()[axis] - head[axis]) * scale);
+        [(x * x + y * y).sqrt(), x * cos + y * sin, y * cos - x * sin]
+    };
+
+    let mut nibbles = [[8.0, 0.0, 0.0]; LANDMARKS];
+    for nibble in &arena.nibbles {
+        let mut found = place(nibble.position);
+        for nearer in &mut nibbles {
+            if found[0] < nearer[0] {
+                std::mem::swap(nearer, &mut found);
+            }
+        }
+    }
+    let body: [_; LANDMARKS] =
+        std::array::from_fn(|part| place(snake.segments[(length - 1) * (part + 1) / LANDMARKS]));
+    let centre =
+        place(Point::from_pixels([rules.width, rules.height].map(|side| f64::from(side) / 2.0)));
+    let figures = [
+        4.0 * length as f64 / f64::from(rules.max_length) - 1.7,
+        3.0 * snake.health.points() / rules.max_health - 2.0,
+        // Twice the heading, since the arena looks the same after a half turn.
+        cos * cos - sin * sin,
+        2.0 * cos * sin,
+        // It rises steeply just before a meal, as the value does.
+        0.2 / (0.1 + nibbles[0][0]),
+    ];
+
+    let mut features = [0.0; FEATURES];
+    let (seen, unseen) = features.split_at_mut(INPUTS);
+    seen.iter_mut()
+        .zip(vision.inputs())
+        .for_each(|(feature, level)| *feature = f32::from(level) / f32::from(u8::MAX));
+    let known =
+        [&figures[..], &centre, nibbles.as_flattened(), body.as_flattened()].into_iter().flatten();
+    unseen.iter_mut().zip(known).for_each(|(feature, &figure)| *feature = figure as f32);
+    features
+}

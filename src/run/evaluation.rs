@@ -1,0 +1,141 @@
+//! Measuring how good snakes are, in solo episodes that no run trains or picks its champion on.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::arena::{Brain, Genome};
+use crate::backend::{Backend, Entrant, Episodes, Outcome, Summary, Tally};
+use crate::error::{Result, check_range};
+use crate::learn::streams::{self, Purpose};
+
+/// The most episodes in one call, of all genomes together.
+const MAX_EPISODES: usize = 1 << 24;
+/// With fewer episodes, a mean is too far from normal for its error to be judged.
+const FEWEST_TO_JUDGE: usize = 30;
+/// The chance of calling any gap real, if the snakes are all equally good.
+const FALSE_ALARMS: f64 = 0.05;
+
+/// Plays a genome under the backend's rules. `progress` is told, now and then, how many episodes have ended.
+pub fn evaluate(
+    backend: &mut Backend,
+    genome: &Genome,
+    episodes: usize,
+    seed: u64,
+    progress: impl FnMut(usize),
+) -> Result<Summary> {
+    Ok(compare(backend, std::slice::from_ref(genome), episodes, seed, progress)?[0].summary)
+}
+
+/// How one of several snakes did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Standing {
+    /// What [`evaluate`] gives for it.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// How far it is behind the leader, which is the first with the highest mean and has `None`.
+    pub behind: Option<Gap>,
+}
+
+/// The leader's result less another snake's, episode by episode.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Gap {
+    /// The mean difference.
+    pub mean: f64,
+    /// The standard error of that mean.
+    pub sem: f64,
+    /// Whether it is beyond sampling error, at 95% over all the pairs. `None` below 30 episodes.
+    pub significant: Option<bool>,
+}
+
+/// Like [`evaluate`], for several genomes on the same episodes. `progress` counts those of all.
+pub fn compare(
+    backend: &mut Backend,
+    genomes: &[Genome],
+    episodes: usize,
+    seed: u64,
+    progress: impl FnMut(usize),
+) -> Result<Vec<Standing>> {
+    check_range("episodes", episodes, 1..=MAX_EPISODES / genomes.len().max(1))?;
+    let brains: Vec<_> =
+        genomes.iter().map(|genome| Arc::new(Brain::new(genome.clone()))).collect();
+    let entrant = |index: usize| Entrant {
+        brain: Arc::clone(&brains[index / episodes]),
+        seed: streams::seed(Purpose::Evaluation, &[seed, (index % episodes) as u64]),
+    };
+    let outcomes =
+        Episodes::play_all_reporting(backend, genomes.len() * episodes, entrant, progress)?;
+    Ok(standings(&outcomes.chunks(episodes).collect::<Vec<_>>()))
+}
+
+fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
+    let summaries: Vec<_> =
+        lives.iter().map(|lives| lives.iter().copied().collect::<Tally>().summary()).collect();
+    let leader =
+        (0..lives.len()).rev().max_by(|&a, &b| summaries[a].mean.total_cmp(&summaries[b].mean));
+    // Any snake might have led, so Bonferroni's correction counts every pair.
+    let pairs = lives.len() * lives.len().saturating_sub(1) / 2;
+    let standing = |(index, summary)| Standing {
+        summary,
+        behind: leader
+            .filter(|&leader| leader != index)
+            .map(|leader| gap(lives[leader], lives[index], pairs)),
+    };
+    summaries.into_iter().enumerate().map(standing).collect()
+}
+
+fn gap(leader: &[Outcome], other: &[Outcome], pairs: usize) -> Gap {
+    let differences =
+        || leader.iter().zip(other).map(|(a, b)| f64::from(a.eaten) - f64::from(b.eaten));
+    let count = leader.len() as f64;
+    let mean = differences().sum::<f64>() / count;
+    let squares: f64 = differences().map(|difference| (difference - mean).powi(2)).sum();
+    let sem = (squares / (count - 1.0).max(1.0) / count).sqrt();
+    let is_beyond_chance = mean > 0.0
+        && libm::erfc(mean / sem / std::f64::consts::SQRT_2) < FALSE_ALARMS / pairs as f64;
+    Gap { mean, sem, significant: (leader.len() >= FEWEST_TO_JUDGE).then_some(is_beyond_chance) }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::arena::Death;
+
+    /// The share of trials in which a gap is called real. All snakes share most of each episode's luck.
+    fn alarms(skills: &[u32], episodes: usize) -> f64 {
+        let rng = &mut streams::breeder(&[1]);
+        let mut trial = || {
+            let luck: Vec<u32> = (0..episodes).map(|_| rng.random_range(0..1000)).collect();
+            let mut life = |sure: u32| Outcome {
+                eaten: sure + rng.random_range(0..20),
+                ticks: 1,
+                death: Death::Wall,
+            };
+            let lives: Vec<Vec<_>> = skills
+                .iter()
+                .map(|skill| luck.iter().map(|luck| life(skill + luck)).collect())
+                .collect();
+            let standings = standings(&lives.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            standings
+                .iter()
+                .any(|standing| standing.behind.is_some_and(|gap| gap.significant == Some(true)))
+        };
+        (0..2000).filter(|_| trial()).count() as f64 / 2000.0
+    }
+
+    #[test]
+    fn equal_snakes_are_told_apart_once_in_twenty_however_many_there_are() {
+        for snakes in [2, 6] {
+            let share = alarms(&vec![0; snakes], 200);
+            assert!((0.025..0.065).contains(&share), "{share} with {snakes}");
+        }
+    }
+
+    #[test]
+    fn pairing_finds_a_small_gap_under_much_shared_luck_but_not_in_few_episodes() {
+        assert_eq!(alarms(&[0, 4], 200), 1.0);
+        assert_eq!(alarms(&[0, 400], 29), 0.0);
+    }
+}
