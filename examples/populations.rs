@@ -32,7 +32,7 @@ fn main() -> anyhow::Result<()> {
                 _ => ControlFlow::Break(()),
             })?;
             let score =
-                evaluate(&mut backend, &Model::load(folder.path())?.genome, EPISODES, 0, |_| ())?;
+                evaluate(&mut backend, &Model::load(folder.path())?.agent(), EPISODES, 0, |_| ())?;
             println!(
                 "seed {seed}, {population:5} snakes, {:>5} steps: {:.1} ± {:.1}",
                 Steps(run.steps()).to_string(),

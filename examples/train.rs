@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use snakepit::arena::{Physics, Rules};
+use snakepit::arena::Rules;
 use snakepit::backend::{Backend, BackendOptions, Demand};
 use snakepit::run::{Config, Model, Run, Steps, evaluate};
 
@@ -35,12 +35,9 @@ fn main() -> snakepit::Result<()> {
     })?;
 
     let model = Model::load(run.folder())?;
-    let mut backend = Backend::open(
-        Physics::new(&model.rules)?,
-        &BackendOptions::default(),
-        Demand::Episodes(1000),
-    )?;
-    let summary = evaluate(&mut backend, &model.genome, 1000, 0, |_| ())?;
+    let mut backend =
+        Backend::for_world(&model.world(), &BackendOptions::default(), Demand::Episodes(1000))?;
+    let summary = evaluate(&mut backend, &model.agent(), 1000, 0, |_| ())?;
     println!("the champion eats {:.1} ± {:.1} nibbles a life", summary.mean, summary.sem);
     Ok(())
 }

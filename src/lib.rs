@@ -6,7 +6,6 @@
 //! ```
 //! use std::ops::ControlFlow;
 //!
-//! use snakepit::arena::Physics;
 //! use snakepit::backend::{Backend, Demand, BackendOptions};
 //! use snakepit::run::{Config, Model, Run, Steps, evaluate};
 //!
@@ -16,8 +15,8 @@
 //! Run::create(folder, config)?.train(|_| ControlFlow::Continue(()))?;
 //!
 //! let model = Model::load(folder)?;
-//! let mut backend = Backend::open(Physics::new(&model.rules)?, &BackendOptions::default(), Demand::Episodes(100))?;
-//! let summary = evaluate(&mut backend, &model.genome, 100, 0, |_| ())?;
+//! let mut backend = Backend::for_world(&model.world(), &BackendOptions::default(), Demand::Episodes(100))?;
+//! let summary = evaluate(&mut backend, &model.agent(), 100, 0, |_| ())?;
 //! assert_eq!(summary.episodes, 100);
 //! # Ok::<(), snakepit::Error>(())
 //! ```
@@ -28,26 +27,34 @@
 //! |---|---|
 //! | `viewer` | The window, behind the default cargo feature of that name |
 //! | [`bench`](mod@bench) | Timing the CPU against GPUs |
-//! | [`render`] | Drawing an arena, into a window or a picture |
+//! | [`render`] | Drawing either world, into a window or a picture |
 //! | [`run`] | Training runs, their folders, and evaluation |
 //! | [`learn`] | The algorithms that breed |
 //! | [`backend`] | Advancing arenas and playing episodes, on the CPU or a GPU |
 //! | [`gpu`] | Finding GPUs |
-//! | [`arena`] | The world and its rules |
+//! | [`agent`] | The networks that steer snakes, and their files' bytes |
+//! | [`arena`], [`grid`] | The two worlds and their rules |
+//! | [`life`] | How a life ends |
 
 #![warn(missing_docs)]
 
+pub mod agent;
 pub mod arena;
 pub mod backend;
 pub mod bench;
 mod chart;
 mod error;
 pub mod gpu;
+pub mod grid;
 pub mod learn;
+pub mod life;
 mod memory;
 pub mod render;
 pub mod run;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+mod world;
+
 pub use error::{Error, Result};
+pub use world::World;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::brain::{Brain, Weights};
 use super::lanes::{LANES, LaneSet, PointRow, Row};
 use super::physics::Physics;
-use super::state::{Death, Nibble, Snake};
+use super::state::{Nibble, Snake};
 use super::tables::{TABLES, Tables, direction_of};
 use super::units::{Heading, Health};
+use crate::life::Death;
 
 #[derive(Clone, Copy, Default)]
 pub struct NibbleRow {

@@ -93,6 +93,13 @@ impl Genome {
         }
     }
 
+    /// Whether [`Self::symmetrise`] would change nothing.
+    pub fn is_symmetric(&self) -> bool {
+        let mut mirrored = self.clone();
+        mirrored.symmetrise();
+        mirrored == *self
+    }
+
     /// The snake's colour, in `0..1` around the colour wheel.
     pub fn hue(&self) -> f32 {
         f32::from(self.0[OUTPUT_END]) / 256.0

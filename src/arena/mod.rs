@@ -29,7 +29,7 @@ pub use genome::{Genome, HIDDEN, INPUTS, Layer, OUTPUTS, SECTORS};
 pub use physics::Physics;
 pub use rules::Rules;
 pub use sense::{Kind, Vision};
-pub use state::{Arena, Death, Nibble, Snake};
+pub use state::{Arena, Nibble, Snake};
 pub use stepper::Stepper;
 pub use think::Thought;
 pub use troupe::Troupe;

@@ -14,19 +14,7 @@ use super::units::{
     FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, SCORE_PER_NIBBLE, WALL_MARGIN,
 };
 use crate::error::{Error, Result};
-
-/// Why a life ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Death {
-    /// Its head came too near a wall.
-    Wall,
-    /// Its head touched its own body.
-    Itself,
-    /// Its health ran out.
-    Starved,
-    /// It reached the tick limit.
-    Timeout,
-}
+use crate::life::{Death, Outcome};
 
 /// One snake, living or dead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +41,15 @@ impl Snake {
     /// Whether it still takes part.
     pub fn is_alive(&self) -> bool {
         self.death.is_none()
+    }
+
+    /// How its life went. `None` while it lives.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.death.is_some().then_some(Outcome {
+            eaten: self.eaten,
+            ticks: self.age,
+            death: self.death,
+        })
     }
 
     /// 33 for each nibble, halved by death.

@@ -8,12 +8,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::seats::{Seat, Seats};
-use super::{Backend, Cluster, Outcome};
+use super::{Backend, Cluster};
+use crate::agent::Agent;
 use crate::arena::{Arena, Brain};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::life::Outcome;
 
 /// Ranks play this long between exchanges, so that little of their time goes on waiting for each other.
 const EXCHANGE_INTERVAL: Duration = Duration::from_millis(200);
@@ -26,14 +29,15 @@ pub struct Entrant {
     pub seed: u64,
 }
 
-/// Numbered episodes, each of one snake alone in a new arena.
+/// Numbered episodes, each of one snake alone in a new arena or on a new board.
 ///
 /// It can be saved between any two stints, and carried on with any backend and any number of ranks.
 /// In a [`Cluster`], every rank must make the same calls; each plays its share and learns every outcome.
 #[derive(Serialize, Deserialize)]
-pub struct Episodes {
-    outcomes: Vec<Option<Outcome>>,
+pub struct Episodes<T = Outcome> {
+    outcomes: Vec<Option<T>>,
     finished: usize,
+    /// The arenas that are in mid-life.
     seats: Seats,
     /// This rank's episodes that have not started. It is worked out at the first stint.
     #[serde(skip)]
@@ -41,56 +45,25 @@ pub struct Episodes {
 }
 
 impl Episodes {
-    /// Episodes `0..count`, none of them started.
-    pub fn new(count: usize) -> Self {
-        Self {
-            outcomes: vec![None; count],
-            finished: 0,
-            seats: Seats::Host(Vec::new()),
-            waiting: None,
-        }
-    }
-
-    /// Plays episodes `0..count` to their ends.
+    /// Plays episodes `0..count` in the arena, to their ends.
     pub fn play_all(
         backend: &mut Backend,
         count: usize,
         entrant: impl Fn(usize) -> Entrant + Sync,
     ) -> Result<Vec<Outcome>> {
-        Self::play_all_reporting(backend, count, entrant, |_| ())
-    }
-
-    /// The same, while `progress` is told now and then how many have ended.
-    pub fn play_all_reporting(
-        backend: &mut Backend,
-        count: usize,
-        entrant: impl Fn(usize) -> Entrant + Sync,
-        mut progress: impl FnMut(usize),
-    ) -> Result<Vec<Outcome>> {
         let mut episodes = Self::new(count);
         while !episodes.is_done() {
             episodes.play_stint(backend, &entrant)?;
-            progress(episodes.finished);
         }
         Ok(episodes.outcomes().collect())
     }
 
-    /// Whether all have ended.
-    pub fn is_done(&self) -> bool {
-        self.finished == self.outcomes.len()
-    }
-
-    /// The outcomes of those that have ended, in the order of their numbers.
-    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
-        self.outcomes.iter().flatten().copied()
-    }
-
-    /// The steps that those took.
+    /// The steps that those which have ended took.
     pub fn steps(&self) -> u64 {
         self.outcomes().map(|outcome| u64::from(outcome.ticks)).sum()
     }
 
-    /// Plays for a fraction of a second, and returns the steps taken, by all ranks.
+    /// Plays in the arena for a fraction of a second, and returns the steps taken, by all ranks.
     ///
     /// `entrant` is called for each episode, in parallel, when a seat is free for it.
     pub fn play_stint(
@@ -117,7 +90,89 @@ impl Episodes {
             }
         }
         self.waiting = Some(waiting);
+        self.exchange(cluster, steps, ended)
+    }
 
+    /// The same in either world, for a few agents. `pick` gives an episode's agent and its seed.
+    pub fn play_agents(
+        &mut self,
+        backend: &mut Backend,
+        agents: &[Agent],
+        pick: impl Fn(usize) -> (usize, u64) + Sync,
+    ) -> Result<u64> {
+        let misplaced = || {
+            Error::Invalid("expected models of the backend's world, found one of the other".into())
+        };
+        let (Some(board), simd) = (backend.board, backend.level) else {
+            let brains: Vec<_> =
+                agents.iter().map(Agent::brain).collect::<Option<_>>().ok_or_else(misplaced)?;
+            return self.play_stint(backend, |index| {
+                let (agent, seed) = pick(index);
+                Entrant { brain: Arc::clone(brains[agent]), seed }
+            });
+        };
+        let pilots: Vec<_> =
+            agents.iter().map(Agent::pilot).collect::<Option<_>>().ok_or_else(misplaced)?;
+        self.play_whole(backend, |index| {
+            let (agent, seed) = pick(index);
+            let outcome = pilots[agent].play(simd, board, seed, |_| ());
+            (outcome, outcome.ticks)
+        })
+    }
+}
+
+impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
+    /// Episodes `0..count`, none of them started.
+    pub fn new(count: usize) -> Self {
+        Self {
+            outcomes: vec![None; count],
+            finished: 0,
+            seats: Seats::Host(Vec::new()),
+            waiting: None,
+        }
+    }
+
+    /// How many have ended.
+    pub fn finished(&self) -> usize {
+        self.finished
+    }
+
+    /// Whether all have.
+    pub fn is_done(&self) -> bool {
+        self.finished == self.outcomes.len()
+    }
+
+    /// The outcomes of those that have ended, in the order of their numbers.
+    pub fn outcomes(&self) -> impl Iterator<Item = T> {
+        self.outcomes.iter().flatten().copied()
+    }
+
+    /// Plays for a fraction of a second, each episode at one go, and returns the steps taken by all ranks.
+    ///
+    /// `play` is called in parallel, and gives an episode's outcome and its steps.
+    pub(crate) fn play_whole(
+        &mut self,
+        backend: &Backend,
+        play: impl Fn(usize) -> (T, u32) + Sync,
+    ) -> Result<u64> {
+        let mut waiting =
+            self.waiting.take().map_or_else(|| self.take_share(backend.cluster), Ok)?;
+        let began = Instant::now();
+        let in_time =
+            std::iter::from_fn(|| waiting.pop_front_if(|_| began.elapsed() < EXCHANGE_INTERVAL));
+        let played: Vec<_> = backend
+            .install(|| in_time.par_bridge().map(|episode| (episode, play(episode))).collect());
+        self.waiting = Some(waiting);
+        let steps = played.iter().map(|(_, (_, steps))| u64::from(*steps)).sum();
+        self.exchange(
+            backend.cluster,
+            steps,
+            played.into_iter().map(|(episode, (outcome, _))| (episode, outcome)).collect(),
+        )
+    }
+
+    /// Tells every rank what has ended here, and learns the same of them. Returns the steps of all.
+    fn exchange(&mut self, cluster: Cluster, steps: u64, ended: Vec<(usize, T)>) -> Result<u64> {
         let mut all_steps = 0;
         for (steps, ended) in cluster.exchange((steps, ended))? {
             all_steps += steps;

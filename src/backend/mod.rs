@@ -1,7 +1,7 @@
 //! Runs arenas, on the CPU or with a GPU. Every backend gives the same results, bit for bit.
 //!
 //! There are two seams. [`Backend::advance`] plays some ticks in some arenas. On it stands
-//! [`Episodes`], which plays lone snakes to their ends.
+//! [`Episodes`], which plays lone snakes to their ends, and the grid's games too.
 
 mod choose;
 mod cluster;
@@ -10,11 +10,11 @@ mod device;
 mod episodes;
 mod gpu;
 mod options;
-mod outcome;
 mod resident;
 mod sample;
 pub(crate) mod seats;
 mod simd;
+mod tally;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -27,12 +27,14 @@ pub use cluster::Cluster;
 pub use episodes::{Entrant, Episodes};
 pub use gpu::Split;
 pub use options::{BackendKind, BackendOptions};
-pub use outcome::{DeathShares, Outcome, Summary, Tally};
 pub use resident::ResidentTuning;
 pub use simd::SimdLevel;
+pub use tally::{DeathShares, Summary, Tally};
 
-use crate::arena::{Arena, Pen, Physics};
+use crate::arena::{Arena, Pen, Physics, Rules};
 use crate::error::{Error, Result};
+use crate::grid::Board;
+use crate::world::World;
 use device::Kernel;
 use gpu::Gpu;
 use resident::Resident;
@@ -69,9 +71,11 @@ impl Engine {
     }
 }
 
-/// Threads, and perhaps a GPU, that advance arenas under one set of rules.
+/// Threads, and perhaps a GPU, that play one world under one set of rules.
 pub struct Backend {
     physics: Physics,
+    /// If there is one, it plays the grid.
+    board: Option<Board>,
     threads: ThreadPool,
     simd: SimdLevel,
     level: Level,
@@ -83,7 +87,19 @@ pub struct Backend {
 }
 
 impl Backend {
-    /// Opens the backend that the options ask for.
+    /// Opens the backend that the options ask for, in either world. The grid refuses a GPU.
+    pub fn for_world(world: &World, options: &BackendOptions, demand: Demand) -> Result<Self> {
+        match *world {
+            World::Arena(ref rules) => Self::open(Physics::new(rules)?, options, demand),
+            World::Grid(board) if matches!((options.backend, &options.adapter), (BackendKind::Auto, None) | (BackendKind::Cpu, _)) => {
+                let options = BackendOptions { backend: BackendKind::Cpu, ..options.clone() };
+                Ok(Self { board: Some(board), ..Self::open(Physics::new(&Rules::default())?, &options, demand)? })
+            }
+            World::Grid(_) => Err(Error::Invalid("the grid world runs only on the CPU's cores, and on no GPU backend or adapter; use `cpu` or `auto`".into())),
+        }
+    }
+
+    /// The same, in the arena.
     pub fn open(physics: Physics, options: &BackendOptions, demand: Demand) -> Result<Self> {
         options.validate()?;
         let simd = options.simd.unwrap_or_else(SimdLevel::best);
@@ -93,6 +109,7 @@ impl Backend {
             .map_err(|cause| Error::Invalid(format!("cannot start the threads: {cause}")))?;
         let mut backend = Self {
             physics,
+            board: None,
             threads,
             simd,
             level: simd.token()?,
@@ -115,7 +132,7 @@ impl Backend {
         self.cluster
     }
 
-    /// The rules that it plays by.
+    /// The rules that it plays arenas by.
     pub fn physics(&self) -> &Physics {
         &self.physics
     }

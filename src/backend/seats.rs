@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::resident::Lodging;
-use super::{Backend, Engine, Outcome};
+use super::{Backend, Engine};
 use crate::arena::{Arena, Pen};
 use crate::error::Result;
+use crate::life::Outcome;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Seat {
@@ -91,7 +92,8 @@ impl Seats {
         seats.extend(newcomers);
         let steps = backend.advance(seats, ticks)?;
         for seat in seats {
-            Outcome::of(&seat.arena.snakes[0])
+            seat.arena.snakes[0]
+                .outcome()
                 .into_iter()
                 .for_each(|outcome| report(seat.episode, outcome));
         }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use snakepit::arena::{Genome, Physics, Rules};
+use anyhow::Context;
+use snakepit::World;
+use snakepit::agent::Agent;
 use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
 use snakepit::run::{Config, Gap, Model, Standing, compare};
 
@@ -15,7 +17,7 @@ use super::{output, progress};
     after_help = "Examples:\n  snakepit eval runs/1 --episodes 10000\n  snakepit eval runs/1 runs/2 champion"
 )]
 pub struct Args {
-    /// A `.dna` file, a run folder for its champion under its rules, or `champion` for the built-in snake
+    /// A .dna, .genome or .onnx file; a run, for its champion under its rules; or a built-in snake: champion, champion-neat or champion-dqn
     #[arg(value_name = "MODEL|RUN", required = true)]
     models: Vec<PathBuf>,
     /// How many episodes each plays
@@ -24,7 +26,7 @@ pub struct Args {
     /// Which episodes to play
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Take the hardware, and any [rules], from this TOML file
+    /// Take the hardware, and any [rules] or [grid], from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Print the result as JSON
@@ -35,32 +37,32 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
-    let (genomes, mut config) = load(args)?;
-    let total = args.episodes.saturating_mul(genomes.len());
+    let (agents, mut config, world) = load(args)?;
+    let total = args.episodes.saturating_mul(agents.len());
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
     let demand = Demand::Episodes(total.div_ceil(cluster.ranks()));
-    let mut backend = Backend::open(Physics::new(&config.rules)?, &options, demand)?;
+    let mut backend = Backend::for_world(&world, &options, demand)?;
     backend.join(cluster);
     hardware::announce(&backend);
     if cluster.rank() > 0 {
-        return Ok(compare(&mut backend, &genomes, args.episodes, args.seed, |_| ()).map(drop)?);
+        return Ok(compare(&mut backend, &agents, args.episodes, args.seed, |_| ()).map(drop)?);
     }
-    if config.rules != Rules::default() {
+    if agents.iter().any(|agent| Model::from(agent.clone()).world() != world) {
         output::note(
             "Note: these are not the default rules, so the result compares only with others under them",
         );
     }
 
     let bar = progress::bar(total as u64, "{pos}/{len} episodes, {eta} left");
-    let standings = compare(&mut backend, &genomes, args.episodes, args.seed, |ended| {
+    let standings = compare(&mut backend, &agents, args.episodes, args.seed, |ended| {
         bar.set_position(ended as u64)
     })?;
     drop(bar);
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
     match (&standings[..], args.json) {
         ([alone], true) => output::json(&alone.summary),
-        ([alone], false) => output::result(describe(&alone.summary)),
+        ([alone], false) => output::result(describe(&alone.summary, &world)),
         (_, true) => {
             let rows: Vec<_> = names
                 .iter()
@@ -69,7 +71,7 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
                 .collect();
             output::json(&serde_json::json!({ "models": rows }))
         }
-        (_, false) => output::result(table(&names, &standings)),
+        (_, false) => output::result(table(&names, &standings, &world)),
     }
 }
 
@@ -80,31 +82,42 @@ struct Row<'a> {
     standing: &'a Standing,
 }
 
-/// The genomes, and the one config that all are played under.
-fn load(args: &Args) -> anyhow::Result<(Vec<Genome>, Config)> {
-    let (mut genomes, mut shared) = (Vec::new(), None);
+/// The agents, the hardware to play them on, and the one world that all are played in.
+fn load(args: &Args) -> anyhow::Result<(Vec<Agent>, Config, World)> {
+    let (mut agents, mut shared) = (Vec::new(), None);
     for path in &args.models {
-        let Model { genome, rules } = Model::load(path)?;
-        let config = match &args.config {
-            Some(path) => Config::load_for(path, &rules)?,
-            None => Config { rules, ..Config::default() },
+        let model = Model::load(path)?;
+        let (config, world) = match &args.config {
+            Some(path) => Config::load_for(path, model.world())?,
+            None => (Config::default(), model.world()),
         };
-        anyhow::ensure!(
-            *shared.get_or_insert_with(|| config.clone()) == config,
-            "{} and {} have different rules; choose one set with `--config` and a [rules] table",
-            args.models[0].display(),
-            path.display()
-        );
-        genomes.push(genome);
+        let problem = match (&shared.get_or_insert_with(|| (config, world.clone())).1, &world) {
+            (first, world) if first == world => None,
+            (World::Arena(_), World::Arena(_)) => {
+                Some("have different rules; choose one set with `--config` and a [rules] table")
+            }
+            (World::Grid(_), World::Grid(_)) => {
+                Some("have different boards; choose one with `--config` and a [grid] table")
+            }
+            _ => Some("play in different worlds"),
+        };
+        if let Some(problem) = problem {
+            anyhow::bail!("{} and {} {problem}", args.models[0].display(), path.display());
+        }
+        agents.push(model.agent());
     }
-    Ok((genomes, shared.unwrap_or_default()))
+    let (config, world) = shared.context("expected a model")?;
+    Ok((agents, config, world))
 }
 
-fn table(names: &[String], standings: &[Standing]) -> String {
+fn table(names: &[String], standings: &[Standing], world: &World) -> String {
     let width = names.iter().map(|name| name.chars().count()).fold("model".len(), usize::max);
     let mut lines = vec![format!(
         "{:width$}  {:>14}  {:>5}  {:>14}",
-        "model", "mean nibbles", "best", "behind by"
+        "model",
+        format!("mean {}", world.food()),
+        "best",
+        "behind by"
     )];
     for (name, Standing { summary, behind }) in names.iter().zip(standings) {
         let gap =
@@ -126,13 +139,18 @@ fn table(names: &[String], standings: &[Standing]) -> String {
     lines.join("\n")
 }
 
-fn describe(summary: &Summary) -> String {
-    let Summary { episodes, mean, sem, max, mean_ticks, deaths } = *summary;
+fn describe(summary: &Summary, world: &World) -> String {
+    let Summary { episodes, mean, sem, max, mean_ticks, deaths, wins } = *summary;
     let [wall, itself, starved, timeout] = <[f64; 4]>::from(deaths).map(|share| 100.0 * share);
+    let rest = match world {
+        World::Arena(_) => format!(", timeout {timeout:.1}%"),
+        World::Grid(board) => format!("\nwins      {:.1}%, on {board}", 100.0 * wins),
+    };
     format!(
         "episodes  {episodes}\n\
-         nibbles   mean {mean:.2} ± {sem:.2} (standard error), best {max}\n\
+         {:9} mean {mean:.2} ± {sem:.2} (standard error), best {max}\n\
          ticks     mean {mean_ticks:.0}\n\
-         deaths    wall {wall:.1}%, self {itself:.1}%, starved {starved:.1}%, timeout {timeout:.1}%"
+         deaths    wall {wall:.1}%, self {itself:.1}%, starved {starved:.1}%{rest}",
+        world.food()
     )
 }

@@ -2,27 +2,51 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
+use snakepit::World;
+use snakepit::arena::Rules;
 use snakepit::run::{Config, Model};
 use snakepit::viewer::Programme;
 
-/// Steer a snake with the left and right arrow keys
+/// Steer a snake yourself
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  snakepit play\n  snakepit play runs/1")]
+#[command(
+    after_help = "Examples:\n  snakepit play\n  snakepit play runs/1\n  snakepit play --world grid"
+)]
 pub struct Args {
-    /// A rival for the nibbles: a `.dna` file, a run, or `champion`
+    /// A model file, a run or a built-in snake: a rival in the arena, or a stand-in on the grid
     #[arg(value_name = "MODEL|RUN")]
-    rival: Option<PathBuf>,
-    /// Take the rules from this TOML file
+    model: Option<PathBuf>,
+    /// Where to play [default: the model's world, or else arena]
+    #[arg(long)]
+    world: Option<Choice>,
+    /// Take the rules, or the board, from this TOML file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Choice {
+    Arena,
+    Grid,
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let rival = args.rival.as_deref().map(Model::load).transpose()?;
-    let mut rules = rival.as_ref().map(|rival| rival.rules.clone()).unwrap_or_default();
+    let model = match (&args.model, args.world) {
+        (Some(path), _) => Some(Model::load(path)?),
+        (None, Some(Choice::Grid)) => {
+            Some(Model::built_in("champion-neat").context("expected a built-in snake")?)
+        }
+        (None, _) => None,
+    };
+    let mut world = model.as_ref().map_or(World::Arena(Rules::default()), Model::world);
+    let found = if matches!(world, World::Grid(_)) { Choice::Grid } else { Choice::Arena };
+    anyhow::ensure!(
+        args.world.unwrap_or(found) == found,
+        "that model plays in the other world; leave out `--world`"
+    );
     if let Some(path) = &args.config {
-        rules = Config::load_for(path, &rules)?.rules;
+        (_, world) = Config::load_for(path, world)?;
     }
-    Ok(super::view::connect()?
-        .show(Programme::Play(rules, rival.map(|rival| rival.genome.into())))?)
+    Ok(super::view::connect()?.show(Programme::Play(world, model.as_ref().map(Model::agent)))?)
 }

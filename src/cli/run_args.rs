@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
-use snakepit::arena::Rules;
 use snakepit::backend::Cluster;
 use snakepit::learn::Algorithm;
 use snakepit::run::{Config, Model, Overrides, Run, Steps, TimeLimit};
@@ -22,13 +21,13 @@ pub struct RunArgs {
     /// Carry on the run in this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "out", "algorithm", "population", "from", "seed"])]
     resume: Option<PathBuf>,
-    /// How to breed [default: ga]
+    /// How to learn, which also picks the world [default: ga]
     #[arg(long)]
     algorithm: Option<Algorithm>,
-    /// Snakes in a generation [default: 512 for ga, 80 for es, 256 for ppo, 8 for classic]
+    /// Snakes in a generation [default: 512 for ga, 80 for es, 64 for neat, 256 for ppo and dqn, 8 for classic]
     #[arg(long, value_name = "N")]
     population: Option<usize>,
-    /// Start from this `.dna` file, run's champion or `champion`, and not from random snakes
+    /// Start from this model file, run or built-in snake, and not from random snakes
     #[arg(long, value_name = "MODEL|RUN")]
     from: Option<PathBuf>,
     /// The run's total steps, such as 64M [default: about a minute's worth, unless --time is given]
@@ -91,8 +90,8 @@ impl RunArgs {
         config.apply(overrides);
         config.validate_for(cluster)?;
         if let Some(path) = &config.from {
-            let rules = Model::load(path)?.rules;
-            if rules != config.rules && rules != Rules::default() {
+            let model = Model::load(path)?;
+            if model.world() != config.world()? && !model.has_default_rules() {
                 output::note(format_args!(
                     "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
                     path.display()

@@ -18,7 +18,7 @@ const EXIT_INTERRUPTED: u8 = 130;
 
 /// Evolve snakes, and save the run with its champion
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  snakepit train\n  \
+#[command(after_help = "Examples:\n  snakepit train\n  snakepit train --algorithm neat\n  \
     snakepit train --backend gpu-resident --population 65536 --time 10m\n  \
     snakepit train --resume runs/1 --steps 2G")]
 pub struct Args {
@@ -61,7 +61,7 @@ pub fn how_to_resume(run: &Run) -> String {
 }
 
 pub fn report(run: &Run, ending: Ending, json: bool) -> anyhow::Result<()> {
-    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)) }
+    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)?) }
 }
 
 fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
@@ -81,7 +81,7 @@ fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
 }
 
 /// What the run made, and what to do next.
-fn describe(run: &Run, ending: Ending) -> String {
+fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
     let (folder, seconds) = (quoted(run.folder()), run.time().as_secs_f64());
     let verb = match ending {
         Ending::Finished => "Finished",
@@ -96,9 +96,10 @@ fn describe(run: &Run, ending: Ending) -> String {
     if let Some(champion) = run.champion() {
         let (score, path) = (champion.score(), run.champion_path());
         lines.push(format!(
-            "The champion eats {:.1} ± {:.1} nibbles a life ({} test episodes): {}",
+            "The champion eats {:.1} ± {:.1} {} a life ({} test episodes): {}",
             score.mean,
             score.sem,
+            run.config().world()?.food(),
             score.episodes,
             path.display()
         ));
@@ -115,5 +116,5 @@ fn describe(run: &Run, ending: Ending) -> String {
         String::new()
     };
     lines.push(format!("Train on:    snakepit train --resume {folder}{more}"));
-    lines.join("\n")
+    Ok(lines.join("\n"))
 }

@@ -15,7 +15,7 @@ use super::{output, train};
     after_help = "Examples:\n  snakepit view\n  snakepit view --algorithm classic\n  snakepit view runs/1"
 )]
 pub struct Args {
-    /// A `.dna` file, `champion` for the built-in snake, or a run whose newest champion to follow. Without it, a run is trained
+    /// A model file, a built-in snake (champion, champion-neat or champion-dqn), or a run whose newest champion to follow. Without it, a run is trained
     #[arg(value_name = "MODEL|RUN", conflicts_with_all = ["config", "out", "resume", "algorithm", "population", "from", "steps", "time", "seed", "HardwareArgs"])]
     model: Option<PathBuf>,
     /// Print the run's result as JSON when the window closes

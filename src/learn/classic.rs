@@ -2,7 +2,6 @@
 //! of two others in its arena.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rand::Rng as _;
@@ -13,7 +12,7 @@ use super::breeding::{Operators, running_totals};
 use super::streams::{self, Purpose};
 use super::{Crossover, Mutation, Origin, Rate, Report, Selection};
 use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake};
-use crate::backend::{Backend, Outcome, Tally};
+use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
 
 /// An arena forgets its best fitness this often.
@@ -163,7 +162,7 @@ impl Pen for Breeder<'_> {
         let colony = &mut *self.colony;
         colony.update_record();
         for slot in 0..colony.arena.snakes.len() {
-            let Some(outcome) = Outcome::of(&colony.arena.snakes[slot]) else { continue };
+            let Some(outcome) = colony.arena.snakes[slot].outcome() else { continue };
             colony.lives.add(outcome);
             if colony.finest.as_ref().is_none_or(|(most, _)| outcome.eaten >= *most) {
                 colony.finest = Some((outcome.eaten, Arc::clone(&colony.arena.snakes[slot].brain)));
@@ -185,7 +184,7 @@ pub struct Classic {
 }
 
 impl Classic {
-    pub fn new(settings: &ClassicSettings, origin: Origin, backend: &Backend) -> Self {
+    pub fn new(settings: &ClassicSettings, origin: Origin<Genome>, backend: &Backend) -> Self {
         let physics = backend.physics();
         let colony = |index| {
             let seed = streams::seed(Purpose::Training, &[origin.seed, index as u64]);
@@ -228,15 +227,15 @@ impl Classic {
     }
 
     /// The best lives since the last call, or the living if too few have ended.
-    pub fn nominate(&mut self, count: usize) -> Vec<Arc<Brain>> {
+    pub fn nominees(&mut self) -> impl Iterator<Item = Arc<Brain>> {
         let living = self.colonies.iter().flat_map(|colony| &colony.arena.snakes);
         let finest = self.nominees.drain(..).map(|(_, brain)| brain);
-        finest.chain(living.map(|snake| Arc::clone(&snake.brain))).take(count).collect()
+        finest.chain(living.map(|snake| Arc::clone(&snake.brain)))
     }
 
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
         let snakes = &self.colonies[0].arena.snakes;
-        indices.map(|index| Arc::clone(&snakes[index % snakes.len()].brain)).collect()
+        Arc::clone(&snakes[index % snakes.len()].brain)
     }
 
     pub fn live_arena(&self) -> LiveArena<'_> {
@@ -270,6 +269,7 @@ impl Classic {
             steps: population as u64 * ROUND_TICKS,
             lives,
             mutation_rate: rates / self.colonies.len() as f64,
+            species: 0,
         }
     }
 }
@@ -277,7 +277,8 @@ impl Classic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::{Death, Rules};
+    use crate::arena::Rules;
+    use crate::life::Death;
 
     #[test]
     fn the_dead_are_replaced_at_once_and_fade_for_300_ticks() {

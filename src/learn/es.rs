@@ -4,7 +4,6 @@
 //! Snakes come in mirrored pairs, the centre plus and minus some noise, which play the same episode.
 //! A pair's noise is a pure function of the generation and its index, so none is ever stored or sent.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -110,7 +109,7 @@ pub struct Es {
 }
 
 impl Es {
-    pub fn new(settings: &EsSettings, origin: Origin) -> Self {
+    pub fn new(settings: &EsSettings, origin: Origin<Genome>) -> Self {
         let rng = &mut streams::breeder(&[origin.seed]);
         let mut random = Blueprint::blank(rng.random());
         random.shift(normals(rng), LAYER_SCALES.map(|scale| scale * settings.initial_sigma as f32));
@@ -147,8 +146,8 @@ impl Es {
         self.average.genome()
     }
 
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
-        indices.map(|index| self.cloud.snake(index % (2 * self.cloud.pairs))).collect()
+    pub fn specimen(&self, index: usize) -> Arc<Brain> {
+        self.cloud.snake(index % (2 * self.cloud.pairs))
     }
 
     fn next_generation(&mut self, backend: &Backend) -> Report {
@@ -166,6 +165,7 @@ impl Es {
             steps: played.steps(),
             lives: played.outcomes().collect(),
             mutation_rate: sigma,
+            species: 0,
         }
     }
 }

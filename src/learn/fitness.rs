@@ -1,6 +1,6 @@
 //! How `ga` and `es` rank a solo life.
 
-use crate::backend::Outcome;
+use crate::life::Outcome;
 
 /// Survival breaks ties up to the life that a snake gets without eating. Past that, it rewards idling.
 const TIE_BREAK_TICKS: u32 = 750;

@@ -3,7 +3,6 @@
 //! A child is a pure function of the parents, the generation and its own index. So only the parents
 //! are kept: a child is bred when a seat is free for it, and again if it turns out to be a parent.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -123,7 +122,10 @@ pub struct Ga {
 }
 
 impl Ga {
-    pub fn new(settings: &GaSettings, Origin { seed, population, founder }: Origin) -> Self {
+    pub fn new(
+        settings: &GaSettings,
+        Origin { seed, population, founder }: Origin<Genome>,
+    ) -> Self {
         let parents = founder.into_iter().cloned().collect();
         let brood = Brood {
             settings: settings.clone(),
@@ -147,15 +149,14 @@ impl Ga {
     }
 
     /// The parents' average, which has shed their mutations' noise, and then the best of them.
-    pub fn nominate(&self, count: usize) -> Vec<Arc<Brain>> {
-        let parents = &self.brood.parents;
-        let nominees = std::iter::once(average(parents)).chain(parents.iter().cloned());
-        nominees.take(count).map(|genome| Arc::new(Brain::new(genome))).collect()
+    pub fn nominees(&self) -> impl Iterator<Item = Genome> {
+        std::iter::once(average(&self.brood.parents)).chain(self.brood.parents.iter().cloned())
     }
 
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+    /// The function from any index to a member of this generation.
+    pub fn specimen(&self) -> impl Fn(usize) -> Genome {
         let child = self.brood.children();
-        indices.map(|index| Arc::new(Brain::new(child(index % self.brood.population)))).collect()
+        move |index| child(index % self.brood.population)
     }
 
     fn next_generation(&mut self, backend: &Backend) -> Report {
@@ -175,6 +176,7 @@ impl Ga {
             steps: played.steps(),
             lives: played.outcomes().collect(),
             mutation_rate,
+            species: 0,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The algorithms that breed snakes.
 //!
-//! A learner plays in *rounds*: a generation of `ga` or `es`, or a fixed number of ticks of `classic` or `ppo`.
+//! A learner plays in *rounds*: a generation, or else a fixed number of steps.
 //! Nothing that it does depends on the clock, the budget or the backend, and it can be saved
 //! between any two stints.
 
@@ -10,10 +10,12 @@ mod blueprint;
 mod breeding;
 mod classic;
 mod crossover;
+mod dqn;
 mod es;
 mod fitness;
 mod ga;
 mod mutation;
+mod neat;
 mod noise;
 mod ppo;
 mod schedule;
@@ -21,21 +23,25 @@ mod selection;
 pub(crate) mod streams;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use classic::{ClassicSettings, LiveArena};
 pub use crossover::Crossover;
+pub(crate) use dqn::Dqn;
+pub use dqn::DqnSettings;
 pub use es::EsSettings;
 pub use ga::GaSettings;
 pub use mutation::{Mutation, Rate};
+pub(crate) use neat::Neat;
+pub use neat::NeatSettings;
 pub use ppo::PpoSettings;
 pub use selection::Selection;
 
-use crate::arena::{Brain, Genome};
+use crate::agent::{Agent, Format};
 use crate::backend::{Backend, Tally};
 use crate::error::Result;
+use crate::grid::Variant;
 pub(crate) use classic::Classic;
 pub(crate) use es::Es;
 pub(crate) use ga::Ga;
@@ -66,22 +72,43 @@ pub enum Algorithm {
     Ppo,
     /// The original's steady-state algorithm, in shared arenas.
     Classic,
+    /// On the grid: networks evolve their weights and their shapes.
+    Neat,
+    /// On the grid: deep Q-learning.
+    Dqn,
 }
 
 impl Algorithm {
-    /// Whether all its work is solo episodes, which ranks can share and `gpu-resident` can play.
+    /// Whether all its work is solo episodes, which ranks can share.
     pub(crate) fn plays_episodes(self) -> bool {
-        matches!(self, Self::Ga | Self::Es)
+        matches!(self, Self::Ga | Self::Es | Self::Neat)
+    }
+
+    /// The kind of model that it makes.
+    pub fn format(self) -> Format {
+        match self {
+            Self::Ga | Self::Es | Self::Ppo | Self::Classic => Format::Dna,
+            Self::Neat => Format::Genome,
+            Self::Dqn => Format::Onnx,
+        }
+    }
+
+    /// Its game, if it plays on the grid.
+    pub(crate) fn variant(self) -> Option<Variant> {
+        match self.format() {
+            Format::Dna => None,
+            Format::Genome => Some(Variant::Neat),
+            Format::Onnx => Some(Variant::Dqn),
+        }
     }
 }
 
 /// What any learner starts from.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin<'a> {
+pub(crate) struct Origin<'a, T> {
     pub seed: u64,
     pub population: usize,
     /// The snake that takes the place of random ones.
-    pub founder: Option<&'a Genome>,
+    pub founder: Option<&'a T>,
 }
 
 /// What a finished round has to show.
@@ -93,8 +120,10 @@ pub(crate) struct Report {
     pub steps: u64,
     /// The lives that ended in this round.
     pub lives: Tally,
-    /// In the algorithm's own unit: the chance of a mutation, or the σ of `es` or `ppo`.
+    /// In the algorithm's own unit: a chance or a σ.
     pub mutation_rate: f64,
+    /// Only `neat` has any.
+    pub species: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,6 +132,8 @@ pub(crate) enum Learner {
     Es(Es),
     Ppo(Ppo),
     Classic(Classic),
+    Neat(Neat),
+    Dqn(Dqn),
 }
 
 impl Learner {
@@ -119,36 +150,39 @@ impl Learner {
             Self::Es(es) => es.play_stint(backend),
             Self::Ppo(ppo) => ppo.play_stint(backend),
             Self::Classic(classic) => classic.play_stint(backend, max_ticks),
+            Self::Neat(neat) => neat.play_stint(backend),
+            Self::Dqn(dqn) => Ok(dqn.play_stint(backend)),
         }
     }
 
     /// Members of the current population. Any indices will do.
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Agent> {
         match self {
-            Self::Ga(ga) => ga.specimens(indices),
-            Self::Es(es) => es.specimens(indices),
-            Self::Ppo(ppo) => {
-                std::iter::repeat_n(Arc::new(Brain::new(ppo.best_guess())), indices.len()).collect()
+            Self::Ga(ga) => indices.map(ga.specimen()).map(Agent::from).collect(),
+            Self::Es(es) => indices.map(|index| Agent::Arena(es.specimen(index))).collect(),
+            Self::Ppo(ppo) => vec![ppo.best_guess().into(); indices.len()],
+            Self::Classic(classic) => {
+                indices.map(|index| Agent::Arena(classic.specimen(index))).collect()
             }
-            Self::Classic(classic) => classic.specimens(indices),
+            Self::Neat(neat) => indices.map(|index| neat.specimen(index)).collect(),
+            Self::Dqn(dqn) => indices.filter_map(|_| dqn.specimen().cloned()).collect(),
         }
     }
 
     /// The first arena, if the algorithm keeps any.
     pub fn live_arena(&self) -> Option<LiveArena<'_>> {
-        match self {
-            Self::Ga(_) | Self::Es(_) | Self::Ppo(_) => None,
-            Self::Classic(classic) => Some(classic.live_arena()),
-        }
+        if let Self::Classic(classic) = self { Some(classic.live_arena()) } else { None }
     }
 
     /// After a round: from one to `count` snakes that are worth testing for the championship.
-    pub fn nominate(&mut self, count: usize) -> Vec<Arc<Brain>> {
-        match self {
-            Self::Ga(ga) => ga.nominate(count),
-            Self::Es(es) => vec![Arc::new(Brain::new(es.best_guess()))],
-            Self::Ppo(ppo) => vec![Arc::new(Brain::new(ppo.best_guess()))],
-            Self::Classic(classic) => classic.nominate(count),
-        }
+    pub fn nominate(&mut self, count: usize) -> Result<Vec<Agent>> {
+        Ok(match self {
+            Self::Ga(ga) => ga.nominees().take(count).map(Agent::from).collect(),
+            Self::Es(es) => vec![es.best_guess().into()],
+            Self::Ppo(ppo) => vec![ppo.best_guess().into()],
+            Self::Classic(classic) => classic.nominees().take(count).map(Agent::Arena).collect(),
+            Self::Neat(neat) => neat.nominees().take(count).collect(),
+            Self::Dqn(dqn) => dqn.nominees().take(count).collect::<Result<_>>()?,
+        })
     }
 }

@@ -66,9 +66,12 @@ impl Noise {
     }
 }
 
-/// Endless samples with a σ of 1.
+/// A sample with a σ of 1.
+pub fn normal(rng: &mut Rng) -> f32 {
+    f32::from(Noise::standard().sample(rng)) / Noise::STANDARD_SIGMA as f32
+}
+
+/// Endless [`normal`] samples.
 pub fn normals(rng: &mut Rng) -> impl Iterator<Item = f32> {
-    std::iter::repeat_with(|| {
-        f32::from(Noise::standard().sample(rng)) / Noise::STANDARD_SIGMA as f32
-    })
+    std::iter::repeat_with(|| normal(rng))
 }

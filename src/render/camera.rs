@@ -19,7 +19,11 @@ pub struct Camera {
 impl Camera {
     /// A camera that shows the whole arena.
     pub fn new(rules: &Rules) -> Self {
-        let arena = Vec2::new(rules.width as f32, rules.height as f32);
+        Self::of_size(Vec2::new(rules.width as f32, rules.height as f32))
+    }
+
+    /// A camera that shows all of a scene that reaches this far from the origin.
+    pub fn of_size(arena: Vec2) -> Self {
         Self { arena, centre: (arena / 2.0).to_pos2(), zoom: 1.0 }
     }
 

@@ -12,6 +12,8 @@ pub const FLOOR: Color32 = Color32::from_rgb(0x14, 0x19, 0x23);
 pub const GRID: Color32 = Color32::from_rgb(0x1b, 0x21, 0x2d);
 /// The arena's walls.
 pub const WALL: Color32 = Color32::from_rgb(0x3a, 0x46, 0x5c);
+/// What is best, or hinted at.
+pub const GOLD: Color32 = Color32::from_rgb(0xf2, 0xc1, 0x4e);
 /// Food.
 pub const NIBBLE: Color32 = Color32::from_rgb(0xf4, 0x43, 0x4b);
 
@@ -19,7 +21,7 @@ pub const NIBBLE: Color32 = Color32::from_rgb(0xf4, 0x43, 0x4b);
 pub fn seen(kind: Kind) -> Color32 {
     match kind {
         Kind::Wall => Color32::from_rgb(0x62, 0xa0, 0xf5),
-        Kind::Body => Color32::from_rgb(0xf2, 0xc1, 0x4e),
+        Kind::Body => GOLD,
         Kind::Nibble => NIBBLE,
     }
 }

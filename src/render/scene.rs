@@ -45,10 +45,7 @@ impl Scene {
             scene.vision(&arena.snakes[slot], vision, rules.sight as f32);
         }
         for nibble in &arena.nibbles {
-            let at = Self::place(nibble.position);
-            scene.disc(at, 1.45 * BODY, palette::NIBBLE, 0.16);
-            scene.disc(at, BODY, palette::NIBBLE, 1.0);
-            scene.disc(at - Vec2::splat(0.33 * BODY), 0.22 * BODY, Color32::WHITE, 0.5);
+            scene.food(Self::place(nibble.position), BODY);
         }
         for snake in &arena.snakes {
             scene.snake(snake, if snake.is_alive() { 1.0 } else { 0.45 });
@@ -125,22 +122,39 @@ impl Scene {
                 opacity,
             );
         }
-        let (head, ahead) =
-            (Self::place(snake.segments[0]), Vec2::angled(snake.heading.radians() as f32));
+        let ahead = Vec2::angled(snake.heading.radians() as f32);
+        self.eyes(Self::place(snake.segments[0]), ahead, BODY, snake.is_alive(), opacity);
+    }
+
+    /// On a head of some radius, looking ahead. A dead snake's are blank.
+    pub(super) fn eyes(
+        &mut self,
+        head: Pos2,
+        ahead: Vec2,
+        radius: f32,
+        is_alive: bool,
+        opacity: f32,
+    ) {
         for side in [ahead.rot90(), -ahead.rot90()] {
-            let eye = head + BODY * (0.38 * ahead + 0.46 * side);
-            self.disc(eye, 0.37 * BODY, Color32::WHITE, opacity);
-            if snake.is_alive() {
-                self.disc(eye + 0.13 * BODY * ahead, 0.2 * BODY, palette::BACKDROP, opacity);
+            let eye = head + radius * (0.38 * ahead + 0.46 * side);
+            self.disc(eye, 0.37 * radius, Color32::WHITE, opacity);
+            if is_alive {
+                self.disc(eye + 0.13 * radius * ahead, 0.2 * radius, palette::BACKDROP, opacity);
             }
         }
     }
 
-    fn disc(&mut self, centre: Pos2, radius: f32, colour: Color32, opacity: f32) {
+    pub(super) fn food(&mut self, at: Pos2, radius: f32) {
+        self.disc(at, 1.45 * radius, palette::NIBBLE, 0.16);
+        self.disc(at, radius, palette::NIBBLE, 1.0);
+        self.disc(at - Vec2::splat(0.33 * radius), 0.22 * radius, Color32::WHITE, 0.5);
+    }
+
+    pub(super) fn disc(&mut self, centre: Pos2, radius: f32, colour: Color32, opacity: f32) {
         self.push(centre, Vec2::X, Vec2::splat(radius), radius, colour, opacity);
     }
 
-    fn push(
+    pub(super) fn push(
         &mut self,
         centre: Pos2,
         axis: Vec2,

@@ -4,13 +4,12 @@
 //! winner may take the title. The holder is then *rated* on yet more episodes, so that the luck that
 //! won it the title is no part of its score. Nothing else uses any of these episodes.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{Brain, Genome};
-use crate::backend::{Backend, Entrant, Episodes, Summary, Tally};
+use crate::agent::Agent;
+use crate::backend::{Backend, Episodes, Summary, Tally};
 use crate::error::{Result, check_range};
+use crate::learn::Algorithm;
 use crate::learn::streams::{self, Purpose};
 
 /// Fewer than this tell nothing apart.
@@ -18,7 +17,8 @@ const MIN_HEAT_EPISODES: usize = 3;
 /// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
 const MIN_EPISODES_WITH_FOUNDER: usize = 64;
 
-/// How often and how hard candidates for the championship are tested.
+/// How often and how hard candidates for the championship are tested. Whatever is `None` gets the
+/// algorithm's default when a run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChampionSettings {
@@ -27,16 +27,25 @@ pub struct ChampionSettings {
     /// A test follows a round once the run's steps have grown by this share since the last.
     pub growth: f64,
     /// A test aims to take this many steps for each one of training since the last.
-    pub share: f64,
+    pub share: Option<f64>,
     /// The fewest episodes for a finalist, and for a rating.
-    pub min_episodes: usize,
+    pub min_episodes: Option<usize>,
     /// The most. A test also comes as soon as it can afford this many.
     pub max_episodes: usize,
+    /// What a full board counts for in a test, on top of its result.
+    pub win_bonus: Option<f64>,
 }
 
 impl Default for ChampionSettings {
     fn default() -> Self {
-        Self { candidates: 8, growth: 0.125, share: 0.1, min_episodes: 8, max_episodes: 2048 }
+        Self {
+            candidates: 8,
+            growth: 0.125,
+            share: None,
+            min_episodes: None,
+            max_episodes: 2048,
+            win_bonus: None,
+        }
     }
 }
 
@@ -44,9 +53,30 @@ impl ChampionSettings {
     pub(super) fn validate(&self) -> Result<()> {
         check_range("champion.candidates", self.candidates, 1..=256)?;
         check_range("champion.growth", self.growth, 0.0..=100.0)?;
-        check_range("champion.share", self.share, 0.0..=100.0)?;
+        check_range("champion.share", self.share(), 0.0..=100.0)?;
+        check_range("champion.win_bonus", self.win_bonus.unwrap_or(0.0), 0.0..=1000.0)?;
         check_range("champion.max_episodes", self.max_episodes, 2..=100_000)?;
-        check_range("champion.min_episodes", self.min_episodes, 2..=self.max_episodes)
+        check_range("champion.min_episodes", self.min_episodes(), 2..=self.max_episodes)
+    }
+
+    /// Fills in the defaults. `dqn` makes many policies that are hard to tell apart, and its games
+    /// are cheap, so it is tested often and hard, and their wins count.
+    pub(super) fn complete(&mut self, algorithm: Algorithm) {
+        if algorithm == Algorithm::Dqn {
+            self.share.get_or_insert(1.0);
+            self.win_bonus.get_or_insert(5.0);
+            self.min_episodes.get_or_insert(self.max_episodes);
+        }
+        self.win_bonus.get_or_insert(0.0);
+        (self.share, self.min_episodes) = (Some(self.share()), Some(self.min_episodes()));
+    }
+
+    fn share(&self) -> f64 {
+        self.share.unwrap_or(0.1)
+    }
+
+    fn min_episodes(&self) -> usize {
+        self.min_episodes.unwrap_or(self.max_episodes.min(8))
     }
 
     /// If a test is due, the episodes for each of its finalists. The last one ended at `tested`
@@ -60,11 +90,11 @@ impl ChampionSettings {
     ) -> Option<usize> {
         // Heats, a final and a rating come to two to four times a finalist's episodes.
         let (since, cost) = (since as f64, 3.0 * life.max(1.0));
-        let affordable = (self.share * since / cost) as usize;
+        let affordable = (self.share() * since / cost) as usize;
         let fewest = if has_founder {
-            MIN_EPISODES_WITH_FOUNDER.clamp(self.min_episodes, self.max_episodes)
+            MIN_EPISODES_WITH_FOUNDER.clamp(self.min_episodes(), self.max_episodes)
         } else {
-            self.min_episodes
+            self.min_episodes()
         };
         let is_too_dear = has_founder && tested > 0 && since < cost * fewest as f64;
         (!is_too_dear && (since >= self.growth * tested as f64 || affordable >= self.max_episodes))
@@ -75,15 +105,15 @@ impl ChampionSettings {
 /// The best snake that a run has found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Champion {
-    brain: Arc<Brain>,
+    agent: Agent,
     generation: u64,
     record: Tally,
 }
 
 impl Champion {
-    /// Its genome.
-    pub fn genome(&self) -> &Genome {
-        self.brain.genome()
+    /// Its network.
+    pub fn agent(&self) -> &Agent {
+        &self.agent
     }
 
     /// The generation in which it won the title.
@@ -97,12 +127,16 @@ impl Champion {
     }
 
     /// A challenger has trained for longer, so it gets the benefit of half a standard error.
-    fn withstands(&self, challenger: &Summary) -> bool {
-        let ours = self.score();
-        ours.mean
-            >= challenger.mean
-                + (ours.sem * ours.sem + challenger.sem * challenger.sem).sqrt() / 2.0
+    fn withstands(&self, challenger: &Summary, win_bonus: f64) -> bool {
+        let [ours, theirs] = [&self.score(), challenger].map(|score| merit(score, win_bonus));
+        ours.0 >= theirs.0 + (ours.1 + theirs.1).sqrt() / 2.0
     }
+}
+
+/// The mean result with a bonus for each win, and roughly the variance of that mean.
+fn merit(score: &Summary, win_bonus: f64) -> (f64, f64) {
+    let of_wins = score.wins * (1.0 - score.wins) / score.episodes as f64;
+    (score.mean + win_bonus * score.wins, score.sem * score.sem + win_bonus * win_bonus * of_wins)
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -119,10 +153,11 @@ pub(super) struct Contest {
     generation: u64,
     /// The episodes for a finalist, and for a rating.
     size: usize,
+    win_bonus: f64,
     /// The first nominee, which needs to win no heats.
-    favourite: Arc<Brain>,
+    favourite: Agent,
     stage: Stage,
-    contestants: Vec<Arc<Brain>>,
+    contestants: Vec<Agent>,
     episodes: Episodes,
     /// The steps that its finished stages took.
     pub steps: u64,
@@ -130,8 +165,14 @@ pub(super) struct Contest {
 
 impl Contest {
     /// There must be a nominee.
-    pub fn new(seed: u64, generation: u64, size: usize, mut nominees: Vec<Arc<Brain>>) -> Self {
-        let favourite = Arc::clone(&nominees[0]);
+    pub fn new(
+        seed: u64,
+        generation: u64,
+        size: usize,
+        win_bonus: f64,
+        mut nominees: Vec<Agent>,
+    ) -> Self {
+        let favourite = nominees[0].clone();
         let (stage, each) = match nominees.len() {
             ..=2 => (Stage::Final, size),
             count => {
@@ -140,7 +181,17 @@ impl Contest {
             }
         };
         let episodes = Episodes::new(nominees.len() * each);
-        Self { seed, generation, size, favourite, stage, contestants: nominees, episodes, steps: 0 }
+        Self {
+            seed,
+            generation,
+            size,
+            win_bonus,
+            favourite,
+            stage,
+            contestants: nominees,
+            episodes,
+            steps: 0,
+        }
     }
 
     /// Plays for a fraction of a second. Returns the steps taken, and whether the test is over.
@@ -150,12 +201,9 @@ impl Contest {
         champion: &mut Option<Champion>,
     ) -> Result<(u64, bool)> {
         let count = self.contestants.len();
-        let steps = self.episodes.play_stint(backend, |index| Entrant {
-            brain: Arc::clone(&self.contestants[index % count]),
-            seed: streams::seed(
-                Purpose::Championship,
-                &[self.seed, self.stage as u64, (index / count) as u64],
-            ),
+        let steps = self.episodes.play_agents(backend, &self.contestants, |index| {
+            let place = [self.seed, self.stage as u64, (index / count) as u64];
+            (index % count, streams::seed(Purpose::Championship, &place))
         })?;
         Ok((steps, self.episodes.is_done() && self.judge(champion)))
     }
@@ -167,21 +215,23 @@ impl Contest {
         let tally = |contestant| {
             self.episodes.outcomes().skip(contestant).step_by(count).collect::<Tally>()
         };
-        let mean = |contestant| tally(contestant).summary().mean;
+        let mean = |contestant| merit(&tally(contestant).summary(), self.win_bonus).0;
         let first = (0..count).rev().max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap_or(0);
-        let (winner, record) = (Arc::clone(&self.contestants[first]), tally(first));
+        let (winner, record) = (self.contestants[first].clone(), tally(first));
         (self.stage, self.contestants) = match (self.stage, champion) {
-            (Stage::Heats, _) => (Stage::Final, vec![Arc::clone(&self.favourite), winner]),
-            (Stage::Final, Some(champion)) if champion.withstands(&record.summary()) => {
-                (Stage::Rating, vec![Arc::clone(&champion.brain)])
+            (Stage::Heats, _) => (Stage::Final, vec![self.favourite.clone(), winner]),
+            (Stage::Final, Some(champion))
+                if champion.withstands(&record.summary(), self.win_bonus) =>
+            {
+                (Stage::Rating, vec![champion.agent.clone()])
             }
             (Stage::Final, _) => (Stage::Rating, vec![winner]),
-            (Stage::Rating, Some(champion)) if champion.brain == winner => {
+            (Stage::Rating, Some(champion)) if champion.agent == winner => {
                 champion.record.merge(&record);
                 return true;
             }
             (Stage::Rating, champion) => {
-                *champion = Some(Champion { brain: winner, generation: self.generation, record });
+                *champion = Some(Champion { agent: winner, generation: self.generation, record });
                 return true;
             }
         };
@@ -193,8 +243,9 @@ impl Contest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::{Physics, Rules};
+    use crate::arena::{Genome, Physics, Rules};
     use crate::backend::{BackendKind, BackendOptions};
+    use crate::life::{Death, Outcome};
 
     #[test]
     fn the_title_goes_to_the_better_snake_and_stays_there() {
@@ -206,16 +257,33 @@ mod tests {
                 .unwrap();
         let mut champion = None;
         let mut hold = |generation, nominees: &[Genome]| {
-            let nominees =
-                nominees.iter().map(|genome| Arc::new(Brain::new(genome.clone()))).collect();
-            let mut contest = Contest::new(generation, generation, 64, nominees);
+            let nominees = nominees.iter().map(|genome| genome.clone().into()).collect();
+            let mut contest = Contest::new(generation, generation, 64, 0.0, nominees);
             while !contest.play_stint(&mut backend, &mut champion).unwrap().1 {}
             let champion = champion.as_ref().unwrap();
-            (champion.genome().clone(), champion.generation(), champion.score().episodes)
+            (
+                champion.agent().brain().unwrap().genome().clone(),
+                champion.generation(),
+                champion.score().episodes,
+            )
         };
         assert_eq!(hold(1, &[Genome::ZERO, Genome::ZERO, NOVICE]), (NOVICE, 1, 64));
         assert_eq!(hold(2, &[STEADY, NOVICE, Genome::ZERO]), (STEADY, 2, 64));
         assert_eq!(hold(3, &[NOVICE]), (STEADY, 2, 128));
+    }
+
+    #[test]
+    fn a_win_bonus_prefers_full_boards_to_near_misses() {
+        let life =
+            |eaten| Outcome { eaten, ticks: 1, death: (eaten < 60).then_some(Death::Starved) };
+        let tally =
+            |results: [u32; 2]| results.repeat(100).into_iter().map(life).collect::<Tally>();
+        let champion =
+            Champion { agent: Genome::ZERO.into(), generation: 1, record: tally([59, 59]) };
+        assert_eq!(
+            [0.0, 5.0].map(|bonus| champion.withstands(&tally([60, 56]).summary(), bonus)),
+            [true, false]
+        );
     }
 
     #[test]

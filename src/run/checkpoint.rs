@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::memory;
 
 const MAGIC: [u8; 8] = *b"SNAKEPIT";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Numbers are little-endian.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -9,10 +9,15 @@ use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
 use super::files;
 use super::model::Model;
-use crate::arena::{Genome, Rules};
+use crate::agent::Agent;
+use crate::arena::Rules;
 use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
-use crate::learn::{Algorithm, ClassicSettings, EsSettings, GaSettings, PpoSettings};
+use crate::grid::{Board, Variant};
+use crate::learn::{
+    Algorithm, ClassicSettings, DqnSettings, EsSettings, GaSettings, NeatSettings, PpoSettings,
+};
+use crate::world::World;
 
 const MAX_POPULATION: usize = 1 << 24;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -42,8 +47,10 @@ pub struct Config {
     pub adapter: Option<String>,
     /// See [`BackendOptions::simd`].
     pub simd: Option<SimdLevel>,
-    /// The world.
+    /// The arena.
     pub rules: Rules,
+    /// The grid.
+    pub grid: GridSettings,
     /// Used if the algorithm is `ga`.
     pub ga: GaSettings,
     /// Used if the algorithm is `es`.
@@ -52,10 +59,33 @@ pub struct Config {
     pub ppo: PpoSettings,
     /// Used if the algorithm is `classic`.
     pub classic: ClassicSettings,
+    /// Used if the algorithm is `neat`.
+    pub neat: NeatSettings,
+    /// Used if the algorithm is `dqn`.
+    pub dqn: DqnSettings,
     /// How the champion is chosen.
     pub champion: ChampionSettings,
     /// See [`BackendOptions::resident`].
     pub resident: ResidentTuning,
+}
+
+/// The size of the grid's board. A side that is `None` is the algorithm's or the model's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GridSettings {
+    /// Columns.
+    pub width: Option<u32>,
+    /// Rows.
+    pub height: Option<u32>,
+}
+
+impl GridSettings {
+    pub(super) fn board(self, usual: Board) -> Result<Board> {
+        Board::new(
+            self.width.unwrap_or(usual.width() as u32),
+            self.height.unwrap_or(usual.height() as u32),
+        )
+    }
 }
 
 /// The settings that may change in the life of a run, since they change nothing that it breeds.
@@ -74,19 +104,38 @@ pub struct Overrides {
 impl Config {
     /// Reads and checks a TOML file.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::load_for(path, &Rules::default())
+        Self::read(path).map(|(config, _)| config)
     }
 
-    /// The same, for a model that has rules of its own. They hold unless the file has a `[rules]` table.
-    pub fn load_for(path: &Path, rules: &Rules) -> Result<Self> {
+    /// The same, with the world for a model that has one of its own. That holds unless the file has
+    /// a `[rules]` table for the arena, or sides in `[grid]`.
+    pub fn load_for(path: &Path, world: World) -> Result<(Self, World)> {
+        let (config, has_rules) = Self::read(path)?;
+        let world = match world {
+            World::Arena(_) if has_rules => World::Arena(config.rules.clone()),
+            World::Grid(board) => World::Grid(config.grid.board(board)?),
+            World::Arena(_) => world,
+        };
+        Ok((config, world))
+    }
+
+    /// Also says whether the file has a `[rules]` table.
+    fn read(path: &Path) -> Result<(Self, bool)> {
         let bytes = files::read_small(path, "a config", MAX_FILE_BYTES)?;
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
         })?;
         let mut config = Self::from_toml(text).map_err(|problem| Error::content(path, problem))?;
         config.from = config.from.map(|from| Model::locate(&from, path));
-        let has_rules = text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("rules"));
-        Ok(if has_rules { config } else { Self { rules: rules.clone(), ..config } })
+        Ok((config, text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("rules"))))
+    }
+
+    /// The world that its algorithm plays in.
+    pub fn world(&self) -> Result<World> {
+        match self.algorithm.variant() {
+            Some(variant) => self.grid.board(variant.board()).map(World::Grid),
+            None => Ok(World::Arena(self.rules.clone())),
+        }
     }
 
     /// Parses and checks TOML.
@@ -115,6 +164,9 @@ impl Config {
         self.es.validate()?;
         self.ppo.validate()?;
         self.classic.validate()?;
+        self.grid.board(Variant::Neat.board())?;
+        self.neat.validate()?;
+        self.dqn.validate()?;
         self.champion.validate()
     }
 
@@ -122,7 +174,7 @@ impl Config {
     pub fn validate_for(&self, cluster: Cluster) -> Result<()> {
         if cluster.ranks() > 1 && !self.algorithm.plays_episodes() {
             return Err(Error::Invalid(format!(
-                "ranks share out solo episodes, so `{}` cannot run on several; use `ga` or `es`",
+                "ranks share out solo episodes, so `{}` cannot run on several; use `ga`, `es` or `neat`",
                 self.algorithm
             )));
         }
@@ -174,6 +226,8 @@ impl Config {
             Algorithm::Ga => self.population.unwrap_or(512),
             Algorithm::Es => self.population.unwrap_or(80).next_multiple_of(2),
             Algorithm::Ppo => self.population.unwrap_or(256),
+            Algorithm::Neat => self.population.unwrap_or(64),
+            Algorithm::Dqn => self.population.unwrap_or(256),
             Algorithm::Classic => {
                 self.population.unwrap_or(1).next_multiple_of(self.classic.snakes_per_arena.max(1))
             }
@@ -181,24 +235,33 @@ impl Config {
     }
 
     /// Loads the snake that [`Self::from`] names.
-    pub(super) fn founder(&self) -> Result<Option<Genome>> {
+    pub(super) fn founder(&self) -> Result<Option<Agent>> {
         let Some(path) = &self.from else { return Ok(None) };
-        let genome = Model::load(path)?.genome;
+        let agent = Model::load(path)?.agent();
+        let [expected, found] =
+            [self.algorithm.format(), agent.format()].map(|format| format.extension());
+        if expected != found {
+            return Err(Error::content(
+                path,
+                format!(
+                    "expected a .{expected} model for `{}` to start from, found a .{found} one",
+                    self.algorithm
+                ),
+            ));
+        }
         let is_symmetric = match self.algorithm {
             Algorithm::Ga => self.ga.symmetric,
             Algorithm::Classic => self.classic.symmetric,
             _ => false,
         };
-        let mut mirrored = genome.clone();
-        mirrored.symmetrise();
-        if is_symmetric && mirrored != genome {
+        if is_symmetric && agent.brain().is_some_and(|brain| !brain.genome().is_symmetric()) {
             let problem = format!(
                 "it is not symmetric, so `{}.symmetric` would discard half of it",
                 self.algorithm
             );
             return Err(Error::content(path, problem));
         }
-        Ok(Some(genome))
+        Ok(Some(agent))
     }
 
     /// Fills in the defaults, so that the config says all that decides the run.
@@ -207,10 +270,17 @@ impl Config {
         // About a minute's worth.
         let steps = match self.algorithm {
             Algorithm::Ga | Algorithm::Es => 500_000_000,
-            Algorithm::Ppo => 256_000_000,
+            Algorithm::Ppo | Algorithm::Neat | Algorithm::Dqn => 256_000_000,
             Algorithm::Classic => 128_000_000,
         };
         self.population = Some(self.population());
+        self.champion.complete(self.algorithm);
+        if let World::Grid(board) = self.world()? {
+            self.grid = GridSettings {
+                width: Some(board.width() as u32),
+                height: Some(board.height() as u32),
+            };
+        }
         if self.time.is_none() {
             self.steps.get_or_insert(Steps(steps));
         }

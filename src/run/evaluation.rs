@@ -1,30 +1,29 @@
 //! Measuring how good snakes are, in solo episodes that no run trains or picks its champion on.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
-use crate::arena::{Brain, Genome};
-use crate::backend::{Backend, Entrant, Episodes, Outcome, Summary, Tally};
+use crate::agent::Agent;
+use crate::backend::{Backend, Episodes, Summary, Tally};
 use crate::error::{Result, check_range};
 use crate::learn::streams::{self, Purpose};
+use crate::life::Outcome;
 
-/// The most episodes in one call, of all genomes together.
+/// The most episodes in one call, of all agents together.
 const MAX_EPISODES: usize = 1 << 24;
 /// With fewer episodes, a mean is too far from normal for its error to be judged.
 const FEWEST_TO_JUDGE: usize = 30;
 /// The chance of calling any gap real, if the snakes are all equally good.
 const FALSE_ALARMS: f64 = 0.05;
 
-/// Plays a genome under the backend's rules. `progress` is told, now and then, how many episodes have ended.
+/// Plays an agent under the backend's rules. `progress` is told, now and then, how many episodes have ended.
 pub fn evaluate(
     backend: &mut Backend,
-    genome: &Genome,
+    agent: &Agent,
     episodes: usize,
     seed: u64,
     progress: impl FnMut(usize),
 ) -> Result<Summary> {
-    Ok(compare(backend, std::slice::from_ref(genome), episodes, seed, progress)?[0].summary)
+    Ok(compare(backend, std::slice::from_ref(agent), episodes, seed, progress)?[0].summary)
 }
 
 /// How one of several snakes did.
@@ -48,23 +47,24 @@ pub struct Gap {
     pub significant: Option<bool>,
 }
 
-/// Like [`evaluate`], for several genomes on the same episodes. `progress` counts those of all.
+/// Like [`evaluate`], for several agents on the same episodes. `progress` counts those of all.
 pub fn compare(
     backend: &mut Backend,
-    genomes: &[Genome],
+    agents: &[Agent],
     episodes: usize,
     seed: u64,
-    progress: impl FnMut(usize),
+    mut progress: impl FnMut(usize),
 ) -> Result<Vec<Standing>> {
-    check_range("episodes", episodes, 1..=MAX_EPISODES / genomes.len().max(1))?;
-    let brains: Vec<_> =
-        genomes.iter().map(|genome| Arc::new(Brain::new(genome.clone()))).collect();
-    let entrant = |index: usize| Entrant {
-        brain: Arc::clone(&brains[index / episodes]),
-        seed: streams::seed(Purpose::Evaluation, &[seed, (index % episodes) as u64]),
+    check_range("episodes", episodes, 1..=MAX_EPISODES / agents.len().max(1))?;
+    let pick = |index: usize| {
+        (index / episodes, streams::seed(Purpose::Evaluation, &[seed, (index % episodes) as u64]))
     };
-    let outcomes =
-        Episodes::play_all_reporting(backend, genomes.len() * episodes, entrant, progress)?;
+    let mut played = Episodes::new(agents.len() * episodes);
+    while !played.is_done() {
+        played.play_agents(backend, agents, pick)?;
+        progress(played.finished());
+    }
+    let outcomes: Vec<_> = played.outcomes().collect();
     Ok(standings(&outcomes.chunks(episodes).collect::<Vec<_>>()))
 }
 
@@ -101,7 +101,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::arena::Death;
+    use crate::life::Death;
 
     /// The share of trials in which a gap is called real. All snakes share most of each episode's luck.
     fn alarms(skills: &[u32], episodes: usize) -> f64 {
@@ -111,7 +111,7 @@ mod tests {
             let mut life = |sure: u32| Outcome {
                 eaten: sure + rng.random_range(0..20),
                 ticks: 1,
-                death: Death::Wall,
+                death: Some(Death::Wall),
             };
             let lives: Vec<Vec<_>> = skills
                 .iter()

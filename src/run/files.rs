@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use crate::arena::Genome;
+use crate::agent::{Agent, Format};
 use crate::error::{Error, Result};
 
 /// Reads a file that should hold `what`, and refuses one past `limit` without reading the rest.
@@ -23,16 +24,27 @@ pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn read_genome(path: &Path) -> Result<Genome> {
-    let bytes = read_small(path, "a genome", Genome::LEN as u64)?;
-    Genome::from_bytes(&bytes).map_err(|problem| Error::content(path, problem))
+pub fn read_agent(path: &Path) -> Result<Agent> {
+    let format = Format::of(path);
+    let bytes = read_small(path, &format!("a .{} file", format.extension()), format.max_bytes())?;
+    Agent::from_bytes(format, &bytes).map_err(|problem| Error::content(path, problem))
 }
 
-/// Saves a genome in a folder, and returns its path. The name comes from the bytes, so saving one
-/// snake twice makes one file.
-pub fn save_genome(folder: &Path, genome: &Genome) -> Result<PathBuf> {
-    let path = folder.join(format!("snake-{:08x}.dna", crc32fast::hash(&genome.0)));
-    replace(&path, &genome.0)?;
+/// Saves an agent in a folder, and returns its path.
+///
+/// An arena snake's name comes from its bytes, so saving it twice makes one file. A grid snake's
+/// has the time, in UTC.
+pub fn save_agent(folder: &Path, agent: &Agent) -> Result<PathBuf> {
+    let bytes = agent.to_bytes();
+    let mark = match agent {
+        Agent::Arena(_) => format!("{:08x}", crc32fast::hash(&bytes)),
+        // Windows allows no colon in a name.
+        Agent::Grid(_) => {
+            humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-")
+        }
+    };
+    let path = folder.join(format!("snake-{mark}.{}", agent.format().extension()));
+    replace(&path, &bytes)?;
     Ok(path)
 }
 

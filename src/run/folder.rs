@@ -15,10 +15,12 @@ use crate::error::{Error, Result};
 
 pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const CONFIG: &str = "config.toml";
-pub const CHAMPION: &str = "champion.dna";
 pub const METRICS: &str = "metrics.csv";
-const FOUNDER: &str = "start.dna";
 const LOCK: &str = ".lock";
+
+/// These take the extension of the run's models.
+pub const CHAMPION: &str = "champion";
+const FOUNDER: &str = "start";
 
 const CONFIG_PREAMBLE: &str = "\
 # `snakepit train --config` with this file repeats the run as far as it has come, which is what
@@ -34,12 +36,12 @@ pub struct Folder {
 
 impl Folder {
     /// Claims a folder for a new run, unless that would overwrite something.
-    pub fn create(path: &Path) -> Result<Self> {
-        refuse_if_taken(path)?;
+    pub fn create(path: &Path, config: &Config) -> Result<Self> {
+        refuse_if_taken(path, config)?;
         fs::create_dir_all(path).map_err(Error::io("create", path))?;
         let folder = Self::lock(path)?;
         // Another process may have come and gone since the first look.
-        refuse_if_taken(path)?;
+        refuse_if_taken(path, config)?;
         Ok(folder)
     }
 
@@ -85,15 +87,18 @@ impl Folder {
             (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
         }
         if let Some(founder) = &trainer.founder {
-            files::replace(&self.path.join(FOUNDER), &founder.0)?;
-            repeat.from = Some(FOUNDER.into());
+            files::replace(&self.path.join(model_name(FOUNDER, config)), &founder.to_bytes())?;
+            repeat.from = Some(model_name(FOUNDER, config).into());
         }
         files::replace(
             &self.path.join(CONFIG),
             [CONFIG_PREAMBLE, &repeat.to_toml()?].concat().as_bytes(),
         )?;
         if let Some(champion) = &trainer.champion {
-            files::replace(&self.path.join(CHAMPION), &champion.genome().0)?;
+            files::replace(
+                &self.path.join(model_name(CHAMPION, config)),
+                &champion.agent().to_bytes(),
+            )?;
         }
         let path = self.path.join(METRICS);
         files::replace(
@@ -118,8 +123,14 @@ impl Folder {
     }
 }
 
-fn refuse_if_taken(path: &Path) -> Result<()> {
-    match [CHECKPOINT, CONFIG, CHAMPION, METRICS, FOUNDER]
+/// The name of one of a run's model files.
+pub fn model_name(stem: &str, config: &Config) -> String {
+    format!("{stem}.{}", config.algorithm.format().extension())
+}
+
+fn refuse_if_taken(path: &Path, config: &Config) -> Result<()> {
+    let [champion, founder] = [CHAMPION, FOUNDER].map(|stem| model_name(stem, config));
+    match [CHECKPOINT, CONFIG, &champion, METRICS, &founder]
         .into_iter()
         .find(|name| path.join(name).exists())
     {

@@ -4,10 +4,13 @@ use super::config::Config;
 use crate::arena::units::FADE_TICKS;
 use crate::arena::{Arena, Brain, Genome, Nibble, Point, Snake};
 use crate::backend::{Backend, BackendKind};
-use crate::learn::{Algorithm, PpoSettings};
+use crate::learn::{Algorithm, DqnSettings, PpoSettings};
 
 /// The program itself, with a graphics driver loaded.
 const PROCESS: u64 = 80 << 20;
+/// A compiled NEAT genome of some 350 connections, and one of DQN's boards at its fullest.
+const NEAT_GENOME: u64 = 9 << 10;
+const DQN_BOARD: u64 = 16 << 10;
 
 /// An estimate of the peak, which comes while a checkpoint holds a second copy of each genome.
 pub fn footprint(config: &Config, backend: &Backend) -> u64 {
@@ -32,6 +35,13 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
             // A round's decisions, and their copy in a checkpoint.
             Algorithm::Ppo => {
                 population * (snake + arena + 3 * PpoSettings::BYTES_PER_SNAKE as u64)
+            }
+            // Three generations' worth of genomes, with room to grow, and each game's outcome.
+            Algorithm::Neat => population * (3 * NEAT_GENOME + 64 * config.neat.games as u64),
+            // The replay buffer and its copy in a checkpoint, and each board with its latest moves.
+            Algorithm::Dqn => {
+                (3 * config.dqn.replay * DqnSettings::BYTES_PER_MOVE) as u64
+                    + population * DQN_BOARD
             }
             // The briefer a hopeless snake's life, the more of them are fading at once.
             Algorithm::Classic => {

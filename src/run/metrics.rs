@@ -14,7 +14,7 @@ pub struct Metrics {
     pub steps: u64,
     /// Seconds spent training. It is the only figure that differs between repeats of a run.
     pub seconds: f64,
-    /// The lives that ended in the round. The next seven figures are of these.
+    /// The lives that ended in the round. The next eight figures are of these.
     pub lives: u64,
     /// The best result.
     pub best: u32,
@@ -31,8 +31,12 @@ pub struct Metrics {
     pub starved: f64,
     /// The share that reached the tick limit.
     pub timeout: f64,
-    /// The chance that a bit or a byte mutates, or the σ of `es` or `ppo`.
+    /// The share that filled the board.
+    pub wins: f64,
+    /// The chance that a bit or a byte mutates, the σ of `es`, `ppo` or `neat`, or `dqn`'s ε.
     pub mutation_rate: f64,
+    /// How many `neat` has.
+    pub species: usize,
     /// The champion's mean result.
     pub champion: f64,
     /// The standard error of that mean.
@@ -60,7 +64,9 @@ impl Metrics {
             itself: rounded(lives.deaths.itself),
             starved: rounded(lives.deaths.starved),
             timeout: rounded(lives.deaths.timeout),
+            wins: rounded(lives.wins),
             mutation_rate: rounded(report.mutation_rate),
+            species: report.species,
             champion: champion.map_or(0.0, |score| rounded(score.mean)),
             champion_sem: champion.map_or(0.0, |score| rounded(score.sem)),
         }

@@ -18,10 +18,10 @@ mod trainer;
 
 pub use budget::{Steps, TimeLimit};
 pub use champion::{Champion, ChampionSettings};
-pub use config::{Config, Overrides};
+pub use config::{Config, GridSettings, Overrides};
 pub use curves::learning_curves;
 pub use evaluation::{Gap, Standing, compare, evaluate};
-pub use files::save_genome;
+pub use files::save_agent;
 pub use metrics::Metrics;
 pub use model::Model;
 pub use saved::SavedRun;

@@ -1,57 +1,109 @@
 //! A trained snake, from a file, a run or the binary itself.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::files::read_genome;
+use super::files::read_agent;
 use super::saved::SavedRun;
-use crate::arena::{Genome, Rules};
+use crate::agent::{Agent, Format, Pilot};
+use crate::arena::{Brain, Rules};
 use crate::error::{Error, Result};
+use crate::grid::Board;
+use crate::world::World;
 
-/// A genome, and the rules that it is meant for.
+/// The best that snakepit has bred. The config of each name in `examples/configs` makes it again.
+const BUILT_IN: [(&str, Format, &[u8]); 3] = [
+    ("champion", Format::Dna, include_bytes!("../../genomes/champion.dna")),
+    ("champion-neat", Format::Genome, include_bytes!("../../genomes/champion-neat.genome")),
+    ("champion-dqn", Format::Onnx, include_bytes!("../../genomes/champion-dqn.onnx")),
+];
+
+/// A network, and the rules that it is meant for: its run's, or else the defaults.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model {
-    /// The snake.
-    pub genome: Genome,
-    /// Its run's rules, or the defaults for a `.dna` file that stands alone.
-    pub rules: Rules,
+pub enum Model {
+    /// From a `.dna` file.
+    Arena(Arc<Brain>, Rules),
+    /// From a `.genome` or an `.onnx` file.
+    Grid(Pilot, Board),
 }
 
 impl Model {
-    /// The name of the [built-in snake](Self::champion).
-    pub const CHAMPION: &str = "champion";
-
-    /// The best snake that snakepit has bred. `examples/configs/champion.toml` makes it again.
-    pub fn champion() -> Self {
-        Self {
-            genome: Genome(*include_bytes!("../../genomes/champion.dna")),
-            rules: Rules::default(),
-        }
-    }
-
-    /// What a config file means by a model's name: a path from its own folder, or the built-in snake.
-    pub(super) fn locate(name: &Path, config: &Path) -> PathBuf {
-        let beside = config.with_file_name("").join(name);
-        if name == Self::CHAMPION && !beside.exists() { name.into() } else { beside }
-    }
-
-    /// Loads a `.dna` file, or the champion of a run folder. [`Self::CHAMPION`] names the built-in
-    /// snake, unless there is a file or a folder of that name.
+    /// Loads a model file, or the champion of a run folder.
+    ///
+    /// The names of the [built-in](Self::built_in) models stand for those, unless there is a file or
+    /// a folder of that name.
     pub fn load(path: &Path) -> Result<Self> {
-        if path == Self::CHAMPION && !path.exists() {
-            return Ok(Self::champion());
+        if !path.exists()
+            && let Some(model) = path.to_str().and_then(Self::built_in)
+        {
+            return Ok(model);
         }
-        let Some(run) = SavedRun::named_by(path)? else {
-            return Ok(Self { genome: read_genome(path)?, rules: Rules::default() });
-        };
+        let Some(run) = SavedRun::named_by(path)? else { return read_agent(path).map(Self::from) };
         let none_yet = || {
             Error::content(
                 path,
                 "this run has no champion, since its first generation has not ended",
             )
         };
-        Ok(Self {
-            genome: run.champion()?.ok_or_else(none_yet)?,
-            rules: run.config().rules.clone(),
-        })
+        Ok(Self::from(run.champion()?.ok_or_else(none_yet)?).in_world(run.config().world()?))
+    }
+
+    /// `champion`, `champion-neat` or `champion-dqn`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (_, format, bytes) = BUILT_IN.into_iter().find(|(known, ..)| *known == name)?;
+        Agent::from_bytes(format, bytes).map(Self::from).ok()
+    }
+
+    /// Its network.
+    pub fn agent(&self) -> Agent {
+        match self {
+            Self::Arena(brain, _) => Agent::Arena(Arc::clone(brain)),
+            Self::Grid(pilot, _) => Agent::Grid(pilot.clone()),
+        }
+    }
+
+    /// Its rules.
+    pub fn world(&self) -> World {
+        match self {
+            Self::Arena(_, rules) => World::Arena(rules.clone()),
+            Self::Grid(_, board) => World::Grid(*board),
+        }
+    }
+
+    /// Whether its rules are the defaults for its kind of network.
+    pub fn has_default_rules(&self) -> bool {
+        Self::from(self.agent()).world() == self.world()
+    }
+
+    /// The same network under other rules. Those of another world change nothing.
+    pub fn in_world(self, world: World) -> Self {
+        match (self, world) {
+            (Self::Arena(brain, _), World::Arena(rules)) => Self::Arena(brain, rules),
+            (Self::Grid(pilot, _), World::Grid(board)) => Self::Grid(pilot, board),
+            (model, _) => model,
+        }
+    }
+
+    /// What a config file means by a model's name: a path from its own folder, or a built-in model.
+    pub(super) fn locate(name: &Path, config: &Path) -> PathBuf {
+        let beside = config.with_file_name("").join(name);
+        if BUILT_IN.iter().any(|(known, ..)| name == *known) && !beside.exists() {
+            name.into()
+        } else {
+            beside
+        }
+    }
+}
+
+/// Under the default rules.
+impl From<Agent> for Model {
+    fn from(agent: Agent) -> Self {
+        match agent {
+            Agent::Arena(brain) => Self::Arena(brain, Rules::default()),
+            Agent::Grid(pilot) => {
+                let board = pilot.variant().board();
+                Self::Grid(pilot, board)
+            }
+        }
     }
 }

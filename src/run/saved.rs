@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
-use super::files::read_genome;
-use super::folder::{CHAMPION, CHECKPOINT, CONFIG, METRICS};
+use super::files::read_agent;
+use super::folder::{CHAMPION, CHECKPOINT, CONFIG, METRICS, model_name};
 use super::metrics::Metrics;
-use crate::arena::Genome;
+use crate::agent::Agent;
 use crate::error::{Error, Result};
 
 /// A run folder, open for reading. It takes no lock, since a run replaces its files whole.
@@ -21,9 +21,7 @@ impl SavedRun {
         if !folder.join(CONFIG).exists() {
             return Err(Error::content(
                 folder,
-                format!(
-                    "expected a run folder with a {CONFIG} and a {CHAMPION}, found no {CONFIG}"
-                ),
+                format!("expected a run folder with a {CONFIG} and a champion, found no {CONFIG}"),
             ));
         }
         Ok(Self { folder: folder.into(), config: Config::load(&folder.join(CONFIG))? })
@@ -31,9 +29,11 @@ impl SavedRun {
 
     /// The run that a path names: a folder, or the champion file inside one. `None` for other files.
     pub fn named_by(path: &Path) -> Result<Option<Self>> {
-        let is_its_champion = path.ends_with(CHAMPION) && path.with_file_name(CHECKPOINT).exists();
+        let is_its_champion = path.file_stem().is_some_and(|stem| stem == CHAMPION)
+            && path.with_file_name(CHECKPOINT).exists();
         let folder = if is_its_champion { path.parent() } else { path.is_dir().then_some(path) };
-        folder.map(Self::open).transpose()
+        let run = folder.map(Self::open).transpose()?;
+        Ok(run.filter(|run| !is_its_champion || path.ends_with(model_name(CHAMPION, &run.config))))
     }
 
     /// Where it is.
@@ -47,9 +47,9 @@ impl SavedRun {
     }
 
     /// Its champion as last saved, if it has one yet.
-    pub fn champion(&self) -> Result<Option<Genome>> {
-        let path = self.folder.join(CHAMPION);
-        path.exists().then(|| read_genome(&path)).transpose()
+    pub fn champion(&self) -> Result<Option<Agent>> {
+        let path = self.folder.join(model_name(CHAMPION, &self.config));
+        path.exists().then(|| read_agent(&path)).transpose()
     }
 
     /// Its metrics as last saved.

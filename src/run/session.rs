@@ -2,17 +2,16 @@
 
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::champion::Champion;
 use super::config::{Config, Overrides};
-use super::folder::{CHAMPION, Folder};
+use super::folder::{CHAMPION, Folder, model_name};
 use super::footprint::footprint;
 use super::metrics::Metrics;
 use super::ranks;
 use super::trainer::Trainer;
-use crate::arena::{Brain, Physics};
+use crate::agent::Agent;
 use crate::backend::{Backend, BackendOptions, Cluster};
 use crate::error::{Error, Result};
 use crate::learn::LiveArena;
@@ -53,12 +52,12 @@ pub struct Run {
 impl Run {
     /// Starts a run in `folder`, which is made if need be. Nothing there is ever overwritten.
     pub fn create(folder: &Path, config: Config) -> Result<Self> {
-        Self::start(config, || Folder::create(folder))
+        Self::start(config, |config| Folder::create(folder, config))
     }
 
     /// Starts a run in the first of `parent/1`, `parent/2` and so on that does not exist.
     pub fn create_numbered(parent: &Path, config: Config) -> Result<Self> {
-        Self::start(config, || Folder::create_numbered(parent))
+        Self::start(config, |_| Folder::create_numbered(parent))
     }
 
     /// Reopens a run, to go on to its budget of steps.
@@ -97,13 +96,13 @@ impl Run {
         Self::saved(config, trainer, backend, None)
     }
 
-    fn start(config: Config, claim: impl FnOnce() -> Result<Folder>) -> Result<Self> {
+    fn start(config: Config, claim: impl FnOnce(&Config) -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
         let founder = config.founder()?;
         let backend = open_backend(&config, Cluster::default())?;
         require_memory(&config, &backend)?;
-        let folder = claim()?;
-        let trainer = Trainer::new(&config, founder, &backend);
+        let folder = claim(&config)?;
+        let trainer = Trainer::new(&config, founder, &backend)?;
         Self::saved(config, trainer, backend, Some(folder))
     }
 
@@ -192,7 +191,7 @@ impl Run {
     }
 
     /// Members of the current population, to look at. Any indices will do.
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Arc<Brain>> {
+    pub fn specimens(&self, indices: Range<usize>) -> Vec<Agent> {
         self.trainer.learner.specimens(indices)
     }
 
@@ -253,7 +252,7 @@ impl Run {
 
     /// Where the champion is saved, once there is one.
     pub fn champion_path(&self) -> std::path::PathBuf {
-        self.folder().join(CHAMPION)
+        self.folder().join(model_name(CHAMPION, &self.config))
     }
 }
 
@@ -263,5 +262,5 @@ fn require_memory(config: &Config, backend: &Backend) -> Result<()> {
 
 fn open_backend(config: &Config, cluster: Cluster) -> Result<Backend> {
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    Backend::open(Physics::new(&config.rules)?, &options, config.demand(cluster.ranks()))
+    Backend::for_world(&config.world()?, &options, config.demand(cluster.ranks()))
 }

@@ -1,6 +1,5 @@
 //! The state of a run, and the step that moves it on. It knows no file.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -8,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::champion::{Champion, Contest};
 use super::config::Config;
 use super::metrics::Metrics;
-use crate::arena::{Brain, Genome};
+use crate::agent::{Agent, Pilot};
 use crate::backend::Backend;
 use crate::error::Result;
+use crate::grid::Variant;
 use crate::learn::streams::{self, Purpose};
-use crate::learn::{Algorithm, Classic, Es, Ga, Learner, Origin, Ppo, Report};
+use crate::learn::{Algorithm, Classic, Dqn, Es, Ga, Learner, Neat, Origin, Ppo, Report};
 
 /// All that a checkpoint holds but the config, down to the snakes that are in mid-life.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Trainer {
     pub history: Vec<Metrics>,
     pub champion: Option<Champion>,
     /// The snake that the run started from.
-    pub founder: Option<Genome>,
+    pub founder: Option<Agent>,
     pub learner: Learner,
     /// The steps at the end of the last champion test.
     tested_at: u64,
@@ -32,16 +32,47 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    pub fn new(config: &Config, founder: Option<Genome>, backend: &Backend) -> Self {
-        let seed = config.seed.unwrap_or_default();
-        let origin = Origin { seed, population: config.population(), founder: founder.as_ref() };
+    /// A founder must be in the algorithm's format.
+    pub fn new(config: &Config, founder: Option<Agent>, backend: &Backend) -> Result<Self> {
+        let (seed, population) = (config.seed.unwrap_or_default(), config.population());
+        let pilot = founder.as_ref().and_then(Agent::pilot);
+        let origin = Origin {
+            seed,
+            population,
+            founder: founder.as_ref().and_then(Agent::brain).map(|brain| brain.genome()),
+        };
         let learner = match config.algorithm {
             Algorithm::Ga => Learner::Ga(Ga::new(&config.ga, origin)),
             Algorithm::Es => Learner::Es(Es::new(&config.es, origin)),
             Algorithm::Ppo => Learner::Ppo(Ppo::new(&config.ppo, origin, backend.physics())),
             Algorithm::Classic => Learner::Classic(Classic::new(&config.classic, origin, backend)),
+            Algorithm::Neat => {
+                let founder = if let Some(Pilot::Neat(network)) = pilot {
+                    Some(network.genome())
+                } else {
+                    None
+                };
+                let board = config.grid.board(Variant::Neat.board())?;
+                Learner::Neat(Neat::new(
+                    &config.neat,
+                    board,
+                    Origin { seed, population, founder },
+                    backend,
+                )?)
+            }
+            Algorithm::Dqn => {
+                let founder =
+                    if let Some(Pilot::Dqn(network)) = pilot { Some(&**network) } else { None };
+                let board = config.grid.board(Variant::Dqn.board())?;
+                Learner::Dqn(Dqn::new(
+                    &config.dqn,
+                    board,
+                    Origin { seed, population, founder },
+                    backend,
+                ))
+            }
         };
-        Self {
+        Ok(Self {
             seed,
             steps: 0,
             time: Duration::ZERO,
@@ -51,7 +82,7 @@ impl Trainer {
             learner,
             tested_at: 0,
             contest: None,
-        }
+        })
     }
 
     /// The steps that the finished rounds took.
@@ -80,7 +111,7 @@ impl Trainer {
             None => {
                 let (steps, report) = self.learner.play_stint(backend, max_ticks)?;
                 self.steps += steps;
-                report.and_then(|report| self.hold_for_contest(config, report))
+                report.map_or(Ok(None), |report| self.hold_for_contest(config, report))?
             }
         };
         self.time += started.elapsed();
@@ -101,23 +132,29 @@ impl Trainer {
     }
 
     /// Starts a champion test if one is due, or else hands the report back.
-    fn hold_for_contest(&mut self, config: &Config, report: Report) -> Option<Report> {
+    fn hold_for_contest(&mut self, config: &Config, report: Report) -> Result<Option<Report>> {
         let since = self.settled_steps() + report.steps - self.tested_at;
         let held = self.champion.as_ref().map_or(0.0, |champion| champion.score().mean_ticks);
         let life = report.lives.summary().mean_ticks.max(held);
         let Some(size) =
             config.champion.episodes_due(self.tested_at, since, life, self.founder.is_some())
         else {
-            return Some(report);
+            return Ok(Some(report));
         };
         let seed = streams::seed(Purpose::Championship, &[self.seed, self.history.len() as u64]);
         let nominees = match (&self.champion, &self.founder) {
             // The founder holds the title first, and the run must beat it.
-            (None, Some(founder)) => vec![Arc::new(Brain::new(founder.clone()))],
-            _ => self.learner.nominate(config.champion.candidates),
+            (None, Some(founder)) => vec![founder.clone()],
+            _ => self.learner.nominate(config.champion.candidates)?,
         };
-        let contest = Contest::new(seed, report.generation, size, nominees);
+        let contest = Contest::new(
+            seed,
+            report.generation,
+            size,
+            config.champion.win_bonus.unwrap_or(0.0),
+            nominees,
+        );
         self.contest = Some((report, contest));
-        None
+        Ok(None)
     }
 }

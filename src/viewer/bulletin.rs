@@ -1,20 +1,21 @@
 //! News from a run: its snakes, and its figures.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::series::{self, Sample};
-use crate::arena::Brain;
+use crate::agent::Agent;
 use crate::run::{Metrics, Run};
 
-/// How many of a population share the arena.
-const CAST: usize = 8;
+/// Enough of a population to fill the grid's wall.
+const CAST: usize = 24;
+/// More rounds than end between two frames.
+const RECENT_ROUNDS: usize = 256;
 
 #[derive(Default)]
 pub struct Bulletin {
     /// Some of the current population.
-    pub specimens: Vec<Arc<Brain>>,
-    pub champion: Option<Arc<Brain>>,
+    pub specimens: Vec<Agent>,
+    pub champion: Option<Agent>,
     /// `None` if there is no run.
     pub training: Option<Training>,
 }
@@ -23,7 +24,7 @@ pub struct Training {
     pub time: Duration,
     pub generation: u64,
     pub mutation_rate: f64,
-    /// `ga`'s best result in its last generation, or the live arena's best fitness.
+    /// The best result in the last round, or the live arena's best fitness.
     pub best_fitness: f64,
     /// The champion's mean result.
     pub champion: Option<f64>,
@@ -31,6 +32,7 @@ pub struct Training {
     pub backend: String,
     pub has_ended: bool,
     pub samples: Vec<Sample>,
+    pub recent: Vec<Metrics>,
 }
 
 impl Bulletin {
@@ -49,9 +51,7 @@ impl Bulletin {
         }
         Self {
             specimens: run.specimens(issue * CAST..(issue + 1) * CAST),
-            champion: run
-                .champion()
-                .map(|champion| Arc::new(Brain::new(champion.genome().clone()))),
+            champion: run.champion().map(|champion| champion.agent().clone()),
             training: Some(training),
         }
     }
@@ -71,6 +71,12 @@ impl Training {
             backend,
             has_ended: false,
             samples: series::of_history(history),
+            recent: history[history.len().saturating_sub(RECENT_ROUNDS)..].into(),
         }
+    }
+
+    /// The last round, or zeros before the first has ended.
+    pub fn last(&self) -> Metrics {
+        self.recent.last().cloned().unwrap_or_default()
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::bulletin::Bulletin;
+use super::keys::Action;
 use super::pace::Speed;
 use super::stage::Snapshot;
 use crate::arena::Turn;
@@ -49,6 +50,24 @@ impl Link {
     pub fn control(&self, change: impl FnOnce(&mut Controls)) {
         change(&mut self.controls.lock());
         self.changed.notify_all();
+    }
+
+    /// Does what an action asks of the controls, if anything.
+    pub fn obey(&self, action: Action) {
+        self.control(|controls| match action {
+            Action::Pause => controls.paused = true,
+            Action::Resume => controls.paused = false,
+            Action::TogglePause => controls.paused ^= true,
+            Action::SingleStep => {
+                (controls.paused, controls.single_steps) = (true, controls.single_steps + 1)
+            }
+            Action::Slower => controls.speed = controls.speed.slower(),
+            Action::Faster => controls.speed = controls.speed.faster(),
+            Action::SetSpeed(speed) => controls.speed = speed,
+            Action::ToggleSolo => controls.solo ^= true,
+            Action::Quit => controls.closing = true,
+            _ => {}
+        });
     }
 
     /// Sleeps while `asleep` holds and the window is open, for no longer than `timeout`.

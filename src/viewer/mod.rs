@@ -1,17 +1,20 @@
-//! A window that shows one arena live.
+//! A window that shows either world live.
 //!
 //! Up to three threads share a `Link`, so that none ever waits for another's work:
 //!
 //! | Thread | Job |
 //! |---|---|
-//! | The window | Draws the latest snapshot, and sets the controls |
+//! | The window | Draws the latest snapshot, sets the controls, and plays the grid's games |
 //! | The stage | Plays the arena by the clock, and publishes snapshots |
-//! | The reporter | Trains `ga`, or reads another process's run, and publishes bulletins |
+//! | The reporter | Trains, or reads another process's run, and publishes bulletins |
 
-mod app;
+mod arena;
 mod bulletin;
+mod grid;
 mod keys;
+mod layout;
 mod link;
+mod notice;
 mod pace;
 mod panels;
 mod reporter;
@@ -26,13 +29,17 @@ use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
-use crate::arena::{Brain, Genome, Physics, Rules};
+use crate::agent::Agent;
+use crate::arena::Physics;
 use crate::error::{Error, Result};
 use crate::run::{Model, Run, SavedRun};
-use app::App;
+use crate::world::World;
+use arena::ArenaApp;
 use bulletin::Bulletin;
+use grid::GridApp;
 use link::Link;
 use stage::Stage;
+use window::Show;
 
 /// What to show.
 pub enum Programme<'a> {
@@ -41,49 +48,46 @@ pub enum Programme<'a> {
     /// The newest champion of a run, which another process may still be training.
     Follow(Box<SavedRun>),
     /// One snake, and the name to give it.
-    Watch(Box<Model>, String),
-    /// The user's snake, against a rival if there is one.
-    Play(Rules, Option<Box<Genome>>),
+    Watch(Model, String),
+    /// The user's snake. In the arena, any agent is its rival. The grid needs one, as its stand-in.
+    Play(World, Option<Agent>),
 }
 
 impl Programme<'_> {
-    /// The way to watch a `.dna` file or a run folder.
+    /// The way to watch a model or a run folder.
     pub fn watch(path: &Path) -> Result<Self> {
         Ok(match SavedRun::named_by(path)? {
             Some(run) => run.champion().map(|_| Self::Follow(run.into()))?,
-            None => Self::Watch(Model::load(path)?.into(), path.display().to_string()),
+            None => Self::Watch(Model::load(path)?, path.display().to_string()),
         })
     }
 
-    fn setting(&self) -> Result<Setting> {
+    fn setting(&self) -> Result<Setting<World>> {
         let (mode, name, rules, folder) = match self {
-            Self::Train(run) => (Mode::Population, None, &run.config().rules, run.folder()),
-            Self::Follow(run) => (Mode::Champion, None, &run.config().rules, run.folder()),
+            Self::Train(run) => (Mode::Population, None, run.config().world()?, run.folder()),
+            Self::Follow(run) => (Mode::Champion, None, run.config().world()?, run.folder()),
             Self::Watch(model, name) => {
-                (Mode::Champion, Some(name.as_str()), &model.rules, Path::new(""))
+                (Mode::Champion, Some(name.as_str()), model.world(), Path::new(""))
             }
-            Self::Play(rules, _) => (Mode::Play, Some("play"), rules, Path::new("")),
+            Self::Play(world, _) => (Mode::Play, Some("play"), world.clone(), Path::new("")),
         };
         let name = name.map_or_else(|| folder.display().to_string(), String::from);
-        Ok(Setting { mode, name, physics: Physics::new(rules)?, folder: folder.into() })
+        Ok(Setting { mode, name, rules, folder: folder.into() })
     }
 
     fn first_bulletin(&self) -> Bulletin {
-        let brain = |genome: &Genome| Arc::new(Brain::new(genome.clone()));
         match self {
             Self::Train(run) => Bulletin::of_run(run, 0, 0.0),
             Self::Follow(_) => Bulletin::default(),
             Self::Watch(model, _) => {
-                Bulletin { champion: Some(brain(&model.genome)), ..Bulletin::default() }
+                Bulletin { champion: Some(model.agent()), ..Bulletin::default() }
             }
-            Self::Play(_, rival) => {
-                Bulletin { champion: rival.as_deref().map(brain), ..Bulletin::default() }
-            }
+            Self::Play(_, agent) => Bulletin { champion: agent.clone(), ..Bulletin::default() },
         }
     }
 }
 
-/// Who is in the arena.
+/// Who is on show.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Population,
@@ -93,10 +97,10 @@ enum Mode {
 }
 
 /// What stays the same while a window is open.
-struct Setting {
+struct Setting<Rules> {
     mode: Mode,
     name: String,
-    physics: Physics,
+    rules: Rules,
     /// Where snakes are saved.
     folder: PathBuf,
 }
@@ -131,7 +135,7 @@ impl Viewer {
 
     /// Opens the window, and returns once it is closed and any run is saved.
     pub fn show(self, programme: Programme) -> Result<()> {
-        let (setting, link) = (&programme.setting()?, &*self.link);
+        let (Setting { mode, name, rules, folder }, link) = (programme.setting()?, &*self.link);
         link.post(programme.first_bulletin());
         let (mut live, mut background, mut followed) = (None, None, None);
         match programme {
@@ -140,9 +144,19 @@ impl Viewer {
             Programme::Follow(run) => followed = Some(run),
             Programme::Watch(..) | Programme::Play(..) => {}
         }
-        let stage = Stage::new(setting, link, live);
+        let (in_arena, on_grid);
+        let (mut app, stage): (Box<dyn Show>, _) = match rules {
+            World::Arena(rules) => {
+                in_arena = Setting { mode, name, rules: Physics::new(&rules)?, folder };
+                (Box::new(ArenaApp::new(&in_arena, link)), Some(Stage::new(&in_arena, link, live)))
+            }
+            World::Grid(rules) => {
+                on_grid = Setting { mode, name, rules, folder };
+                (Box::new(GridApp::new(&on_grid, link)), None)
+            }
+        };
         std::thread::scope(|scope| {
-            let stage = scope.spawn(|| link.close_after(|| stage.run()));
+            let stage = stage.map(|stage| scope.spawn(|| link.close_after(|| stage.run())));
             let reporter = scope.spawn(|| {
                 link.close_after(|| {
                     background.map_or(Ok(()), |run| reporter::train(run, link))?;
@@ -151,11 +165,13 @@ impl Viewer {
                     Ok(())
                 })
             });
-            let window =
-                link.close_after(|| window::run(self.event_loop, App::new(setting, link), link));
-            let joined = [stage, reporter].map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
+            let window = link.close_after(|| window::run(self.event_loop, &mut *app, link));
+            let threads = stage.into_iter().chain([reporter]);
+            let joined: Vec<_> = threads
+                .map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect();
             joined.into_iter().chain([window]).collect()
         })
     }

@@ -1,13 +1,11 @@
-//! The work behind the arena on show. It sleeps while the viewer is paused.
+//! The work behind what is on show. It sleeps while the viewer is paused.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::bulletin::{Bulletin, Training};
 use super::link::Link;
 use super::pace::Meter;
-use crate::arena::Brain;
 use crate::error::Result;
 use crate::run::{Run, SavedRun};
 
@@ -36,11 +34,11 @@ pub fn train(run: &mut Run, link: &Link) -> Result<()> {
 /// when the folder is being moved, leaves the last news standing.
 pub fn follow(run: &SavedRun, link: &Link) {
     while !link.sleep_while(Duration::MAX, |controls| controls.paused).closing {
-        if let Ok(Some(genome)) = run.champion() {
+        if let Ok(Some(agent)) = run.champion() {
             let backend = format!("{} (as configured)", run.config().backend);
             link.post(Bulletin {
                 specimens: Vec::new(),
-                champion: Some(Arc::new(Brain::new(genome))),
+                champion: Some(agent),
                 training: run.history().ok().map(|history| Training::of_history(&history, backend)),
             });
         }

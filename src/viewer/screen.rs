@@ -6,10 +6,17 @@ use egui::epaint::textures::TexturesDelta;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
-use super::app::World;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE, adapters};
-use crate::render::Renderer;
+use crate::render::{Camera, Renderer, Scene};
+
+/// What the renderer draws under the panels.
+pub struct View {
+    /// In points.
+    pub viewport: egui::Rect,
+    pub camera: Camera,
+    pub scene: Scene,
+}
 
 pub struct Screen {
     window: Arc<Window>,
@@ -61,7 +68,7 @@ impl Screen {
     /// Draws the world and then the panels, unless the window has nothing to draw on just now.
     pub fn draw(
         &mut self,
-        world: &World,
+        world: &View,
         panels: &[egui::ClippedPrimitive],
         textures: &mut TexturesDelta,
         pixels_per_point: f32,

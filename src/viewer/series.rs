@@ -1,6 +1,7 @@
 //! Results over time, in few enough points to plot in every frame.
 
-use crate::backend::{Outcome, Tally};
+use crate::backend::Tally;
+use crate::life::Outcome;
 use crate::run::Metrics;
 
 const MAX_POINTS: usize = 256;
@@ -13,6 +14,8 @@ pub struct Sample {
     pub mean: f64,
     /// The shares of wall, self, starved and timeout.
     pub deaths: [f64; 4],
+    pub wins: f64,
+    pub species: f64,
 }
 
 /// Evenly spaced rounds of a run, ending with its last.
@@ -25,6 +28,8 @@ pub fn of_history(history: &[Metrics]) -> Vec<Sample> {
         best: round.best.into(),
         mean: round.mean,
         deaths: [round.wall, round.itself, round.starved, round.timeout],
+        wins: round.wins,
+        species: round.species as f64,
     };
     rounds.map(sample).collect()
 }
@@ -68,6 +73,8 @@ impl LifeLog {
                 best: summary.max.into(),
                 mean: summary.mean,
                 deaths: summary.deaths.into(),
+                wins: summary.wins,
+                species: 0.0,
             }
         };
         (1..=self.bins.len()).map(sample).collect()
@@ -83,12 +90,13 @@ fn merged(tallies: &[Tally]) -> Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::Death;
+    use crate::life::Death;
 
     #[test]
     fn a_log_stays_small_and_forgets_no_life() {
         let mut log = LifeLog::default();
-        (0..=10_000).for_each(|eaten| log.add(Outcome { eaten, ticks: 1, death: Death::Wall }));
+        (0..=10_000)
+            .for_each(|eaten| log.add(Outcome { eaten, ticks: 1, death: Some(Death::Wall) }));
         let (total, samples) = (log.total().summary(), log.samples());
         assert_eq!((total.episodes, total.mean), (10_001, 5000.0));
         assert!(samples.len() <= MAX_POINTS && samples.is_sorted_by_key(|sample| sample.mean));

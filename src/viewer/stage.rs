@@ -9,14 +9,16 @@ use super::link::{Controls, Link};
 use super::pace::{Backlog, Meter, Speed};
 use super::series::LifeLog;
 use super::{Mode, Setting};
+use crate::agent::Agent;
 use crate::arena::Troupe;
-use crate::arena::{Arena, Brain, Genome, Pen, Stepper};
-use crate::backend::Outcome;
+use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake, Stepper};
 use crate::error::Result;
 use crate::run::Run;
 
 /// However many ticks are due, a snapshot is published and the controls are read this often.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(8);
+/// How many of a population share the arena.
+const CAST: usize = 8;
 /// Real time is too quick for most people to steer in.
 const PLAY_SPEED: Speed = Speed(0.5);
 /// Of the colour wheel, if there is no rival to differ from.
@@ -34,7 +36,7 @@ pub struct Snapshot {
 }
 
 pub struct Stage<'a> {
-    setting: &'a Setting,
+    setting: &'a Setting<Physics>,
     link: &'a Link,
     stepper: Stepper,
     /// A `classic` run, which is trained at the stage's pace until it ends.
@@ -50,18 +52,18 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(setting: &'a Setting, link: &'a Link, live: Option<&'a mut Run>) -> Self {
+    pub fn new(setting: &'a Setting<Physics>, link: &'a Link, live: Option<&'a mut Run>) -> Self {
         let player = (setting.mode == Mode::Play).then(|| {
             link.control(|controls| (controls.paused, controls.speed) = (true, PLAY_SPEED));
             let mut genome = Genome::ZERO;
-            let rival = link.bulletin().champion.as_ref().map(|rival| rival.genome().hue());
+            let rival = brains(&link.bulletin().champion).first().map(|rival| rival.genome().hue());
             genome.set_hue((256.0 * rival.map_or(PLAYER_HUE, |hue| (hue + 0.5).fract())) as u8);
             Arc::new(Brain::new(genome))
         });
         let mut stage = Self {
             setting,
             link,
-            stepper: Stepper::new(setting.physics.clone()),
+            stepper: Stepper::new(setting.rules.clone()),
             step_meter: Meter::new(live.as_ref().map_or(0, |run| run.steps())),
             live,
             main: exhibit(setting, Vec::new()),
@@ -117,11 +119,10 @@ impl<'a> Stage<'a> {
     /// Brings who is in the arena up to date with the bulletin and the controls.
     pub fn cast(&mut self, controls: &Controls) {
         let bulletin = self.link.bulletin();
+        let champion = brains(&bulletin.champion);
         let cast = match self.setting.mode {
-            Mode::Population => bulletin.specimens.clone(),
-            Mode::Champion | Mode::Play => {
-                self.player.iter().chain(&bulletin.champion).cloned().collect()
-            }
+            Mode::Population => brains(&bulletin.specimens),
+            Mode::Champion | Mode::Play => self.player.iter().chain(&champion).cloned().collect(),
         };
         if self.setting.mode == Mode::Population && !self.main.cast().is_empty() {
             self.main.recast(&cast);
@@ -133,7 +134,7 @@ impl<'a> Stage<'a> {
         if !controls.solo || self.setting.mode == Mode::Champion {
             self.solo = None;
         } else if let Some(solo) = &mut self.solo {
-            solo.recast(bulletin.champion.as_slice());
+            solo.recast(&champion);
         } else {
             let leader = self
                 .arena()
@@ -141,7 +142,7 @@ impl<'a> Stage<'a> {
                 .iter()
                 .max_by_key(|snake| snake.eaten)
                 .map(|snake| &snake.brain);
-            let best = bulletin.champion.as_ref().or(leader);
+            let best = champion.first().or(leader);
             self.solo = Some(exhibit(self.setting, best.cloned().into_iter().collect()));
         }
     }
@@ -156,7 +157,7 @@ impl<'a> Stage<'a> {
             if let Some(run) = self.live.take_if(|run| run.ending().is_some()) {
                 run.save()?;
                 self.link.post(Bulletin::of_run(run, 0, 0.0));
-                self.main = exhibit(self.setting, self.link.bulletin().specimens.clone());
+                self.main = exhibit(self.setting, brains(&self.link.bulletin().specimens));
                 return Ok(0);
             } else if let Some(run) = &mut self.live {
                 run.play_stint(due)?;
@@ -169,7 +170,7 @@ impl<'a> Stage<'a> {
                 |brain| self.player.as_ref().is_none_or(|player| Arc::ptr_eq(player, brain));
             let ended =
                 self.arena().replaced_since(started).filter(|snake| is_logged(&snake.brain));
-            for outcome in ended.filter_map(Outcome::of).collect::<Vec<_>>() {
+            for outcome in ended.filter_map(Snake::outcome).collect::<Vec<_>>() {
                 self.lives.add(outcome);
             }
         }
@@ -196,7 +197,11 @@ impl<'a> Stage<'a> {
     }
 }
 
+fn brains<'a>(agents: impl IntoIterator<Item = &'a Agent>) -> Vec<Arc<Brain>> {
+    agents.into_iter().filter_map(Agent::brain).take(CAST).cloned().collect()
+}
+
 /// Each showing is another, so its seed is random.
-fn exhibit(setting: &Setting, cast: Vec<Arc<Brain>>) -> Troupe {
-    Troupe::new(&setting.physics, RandomState::new().hash_one(0), cast)
+fn exhibit(setting: &Setting<Physics>, cast: Vec<Arc<Brain>>) -> Troupe {
+    Troupe::new(&setting.rules, RandomState::new().hash_one(0), cast)
 }

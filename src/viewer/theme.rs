@@ -10,6 +10,7 @@ pub const LINE: Color32 = Color32::from_rgb(0x24, 0x2b, 0x39);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe9, 0xf2);
 pub const MUTED: Color32 = Color32::from_rgb(0x96, 0xa1, 0xb5);
 pub const ACCENT: Color32 = Color32::from_rgb(0x5e, 0xd6, 0xc0);
+pub const MEAN: Color32 = Color32::from_rgb(0xb3, 0x9d, 0xf5);
 pub const POSITIVE: Color32 = Color32::from_rgb(0x4c, 0xd9, 0x7b);
 pub const NEGATIVE: Color32 = Color32::from_rgb(0xf2, 0x5c, 0x5c);
 
@@ -53,6 +54,16 @@ pub fn panel_frame() -> Frame {
 /// The title of a part of a panel.
 pub fn caption(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text.to_uppercase()).small().weak().extra_letter_spacing(1.0));
+}
+
+/// A row of large figures, each under its name.
+pub fn figures(ui: &mut Ui, figures: &[(&str, String)]) {
+    ui.columns(figures.len(), |columns| {
+        for (ui, (name, figure)) in columns.iter_mut().zip(figures) {
+            ui.label(RichText::new(*name).small().weak());
+            ui.label(RichText::new(figure).size(18.0));
+        }
+    });
 }
 
 /// A coloured dot, and what it stands for.

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::ViewportId;
+use egui::{Ui, ViewportId};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use super::app::App;
 use super::link::Link;
-use super::screen::Screen;
+use super::screen::{Screen, View};
 use super::theme;
 use crate::error::{Error, Result};
 
@@ -22,7 +21,15 @@ const SOFTWARE_FRAME_INTERVAL: Duration = Duration::from_millis(33);
 /// Another thread has published a snapshot, or asked to close.
 pub struct Wake;
 
-pub fn run(event_loop: EventLoop<Wake>, app: App, link: &Link) -> Result<()> {
+/// What a window shows.
+pub trait Show {
+    fn title(&self) -> String;
+
+    /// Lays out a frame, and returns what goes under its panels.
+    fn show(&mut self, ui: &mut Ui) -> Option<View>;
+}
+
+pub fn run(event_loop: EventLoop<Wake>, app: &mut dyn Show, link: &Link) -> Result<()> {
     let mut shell = Shell { app, link, open: None, result: Ok(()) };
     event_loop
         .run_app(&mut shell)
@@ -31,7 +38,7 @@ pub fn run(event_loop: EventLoop<Wake>, app: App, link: &Link) -> Result<()> {
 }
 
 struct Shell<'a> {
-    app: App<'a>,
+    app: &'a mut dyn Show,
     link: &'a Link,
     open: Option<Open>,
     result: Result<()>,
@@ -88,7 +95,7 @@ impl Open {
         self.next_frame = self.next_frame.into_iter().chain(wanted).min();
     }
 
-    fn draw(&mut self, app: &mut App) -> Result<()> {
+    fn draw(&mut self, app: &mut dyn Show) -> Result<()> {
         (self.last_frame, self.next_frame) = (Instant::now(), None);
         let context = self.input.egui_ctx().clone();
         let mut world = None;
@@ -137,7 +144,7 @@ impl ApplicationHandler<Wake> for Shell<'_> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.link.close(),
             WindowEvent::RedrawRequested => {
-                open.draw(&mut self.app).unwrap_or_else(|error| self.fail(error))
+                open.draw(self.app).unwrap_or_else(|error| self.fail(error))
             }
             event => {
                 if let WindowEvent::Occluded(occluded) = event {

@@ -9,7 +9,8 @@ use std::f64::consts::{PI, TAU};
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use snakepit::arena::{Death, Rules};
+use snakepit::arena::Rules;
+use snakepit::life::Death;
 
 pub type Xy = [f64; 2];
 

@@ -89,7 +89,7 @@ fn a_bad_model_says_what_was_expected_and_found() {
         sandbox.refuses("eval bad.dna", &["bad.dna", "1091 bytes", &format!("found {size}")]);
     }
     sandbox.refuses("eval missing.dna", &["missing.dna"]);
-    sandbox.refuses("eval .", &["champion.dna"]);
+    sandbox.refuses("eval .", &["run folder", "champion"]);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_bad_checkpoint_says_what_was_expected_and_found() {
         (Vec::new(), "only 0 bytes"),
         (good[..good.len() / 2].into(), "cut short"),
         (b"\x89PNG and a good many more bytes".into(), "PNG"),
-        (with_byte_flipped(8), "version 2"),
+        (with_byte_flipped(8), "version 3"),
         (with_byte_flipped(23), "cut short or damaged"),
         (with_byte_flipped(good.len() / 2), "checksum"),
     ];

@@ -6,10 +6,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
 use snakepit::arena::{
-    Arena, Brain, Death, Genome, Heading, Health, Kind, Physics, Point, Rules, Stepper, Turn,
-    Vision,
+    Arena, Brain, Genome, Heading, Health, Kind, Physics, Point, Rules, Stepper, Turn, Vision,
 };
-use snakepit::backend::{Outcome, Summary, Tally};
+use snakepit::backend::{Summary, Tally};
+use snakepit::life::Death;
+use snakepit::life::Outcome;
 use snakepit::run::evaluate;
 
 use crate::plain::{self, Walls, World, Xy};
@@ -203,7 +204,8 @@ fn the_recorded_scores_hold() {
             f64,
             [f64; 3],
         ) = row.unwrap();
-        let ours = evaluate(&mut backend, &original_genome(&name), episodes, 0, |_| ()).unwrap();
+        let ours =
+            evaluate(&mut backend, &original_genome(&name).into(), episodes, 0, |_| ()).unwrap();
         assert_scores_match(&name, &ours, (mean, sem), deaths);
         checked += 1;
     }
@@ -299,7 +301,7 @@ fn a_new_genome_scores_as_in_the_oracle() {
 
     let play = |seed| {
         let world = World::new(&rules, seed).play(&genome.0, Walls::Exact);
-        Outcome { eaten: world.eaten, ticks: world.ticks, death: world.death.unwrap() }
+        Outcome { eaten: world.eaten, ticks: world.ticks, death: world.death }
     };
     let oracle = (0..600)
         .into_par_iter()
@@ -309,7 +311,7 @@ fn a_new_genome_scores_as_in_the_oracle() {
         .collect::<Tally>()
         .summary();
     assert!(oracle.mean > 3.0, "too poor a snake to tell anything");
-    let ours = evaluate(&mut cpu(&rules), &genome, 3000, 0, |_| ()).unwrap();
+    let ours = evaluate(&mut cpu(&rules), &genome.into(), 3000, 0, |_| ()).unwrap();
     assert_scores_match(
         "mutant",
         &ours,

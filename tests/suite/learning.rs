@@ -33,6 +33,16 @@ fn ppo_beats_the_original() {
 }
 
 #[test]
+fn neat_beats_the_linear_policy() {
+    assert_learns("--algorithm neat --steps 32M", 120.0);
+}
+
+#[test]
+fn dqn_learns() {
+    assert_learns("--algorithm dqn --steps 12M", 50.0);
+}
+
+#[test]
 fn classic_learns() {
     assert_learns("--algorithm classic --steps 16M", 25.0);
 }

@@ -6,12 +6,16 @@ mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
 mod faithful;
+mod grid;
+mod grid_runs;
 mod learning;
 mod options;
 mod parity;
 mod pictures;
 #[path = "../plain/mod.rs"]
 mod plain;
+#[path = "../plain/grid.rs"]
+mod plain_grid;
 #[cfg(unix)]
 mod ranks;
 mod resume;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use snakepit::arena::{Arena, Brain, Genome, Kind, Physics, Rules, SECTORS, Stepper, Vision};
 use snakepit::learn::ClassicSettings;
-use snakepit::run::{Config, Model};
+use snakepit::run::Config;
 
 use crate::support::{Sandbox, TINY_RUN, original, original_genome, random_genome, rng};
 
@@ -37,7 +37,10 @@ fn every_operator_changes_what_either_genetic_algorithm_breeds() {
             sandbox.ok(&format!("train --config choice.toml --algorithm {algorithm} --population {population} --steps 40k --out {index}"));
             sandbox.ok(&format!("train --resume {index} --steps 80k"));
             let (champion, metrics) = sandbox.fingerprint(&index.to_string());
-            assert_eq!(symmetrised(champion.clone()) == champion, choice.starts_with("symmetric"));
+            assert_eq!(
+                Genome::from_bytes(&champion).unwrap().is_symmetric(),
+                choice.starts_with("symmetric")
+            );
             assert!(!seen.contains(&metrics), "`{choice}` changes nothing in {algorithm}");
             seen.push(metrics);
         }
@@ -90,7 +93,7 @@ fn every_algorithm_starts_from_a_model_and_keeps_it_for_a_repeat() {
         sandbox.ok(&format!("{start} --out first --from steady.dna"));
         let best = |run| sandbox.fingerprint(run).1[1][3].parse::<f64>().unwrap();
         assert!(best("first") > best("blank") + 1.0, "{algorithm}");
-        assert_eq!(sandbox.fingerprint("first").0, original_genome("steady.dna"));
+        assert_eq!(sandbox.fingerprint("first").0, original_genome("steady.dna").0);
 
         std::fs::remove_file(sandbox.path("steady.dna")).unwrap();
         sandbox.ok(&format!("{start} --out second --from first"));
@@ -118,5 +121,5 @@ fn the_built_in_champion_needs_no_file_and_gives_way_to_one() {
         || sandbox.ok("eval champion --episodes 200 --json").json()["mean"].as_f64().unwrap();
     assert!(mean() > 80.0);
     sandbox.write("champion", Genome::ZERO.0);
-    assert!(mean() < 1.0 && Model::champion().genome != Genome::ZERO);
+    assert!(mean() < 1.0);
 }

@@ -165,8 +165,8 @@ fn two_simulators_share_a_process() {
     });
 }
 
-/// `crc32` pins the champion across machines and releases.
-fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: u32) {
+/// `crc32` pins the champion across machines and releases, where that is promised.
+fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: Option<u32>) {
     let sandbox = Sandbox::new();
     let mut hardware = vec!["--backend cpu --threads 1".into(), "--backend cpu --threads 2".into()];
     hardware
@@ -180,7 +180,7 @@ fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: 
     }
     let (champion, metrics) = sandbox.fingerprint("0");
     assert!(metrics.len() > 2);
-    assert_eq!(crc32fast::hash(&champion.0), crc32);
+    assert_eq!(crc32.map(|_| crc32fast::hash(&champion)), crc32);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn one_seed_gives_one_ga_champion() {
     assert_one_champion_everywhere(
         "--population 65 --steps 100k",
         &["gpu", "gpu-resident"],
-        257_414_838,
+        Some(257_414_838),
     );
 }
 
@@ -197,7 +197,7 @@ fn one_seed_gives_one_es_champion() {
     assert_one_champion_everywhere(
         "--algorithm es --population 66 --steps 100k",
         &["gpu", "gpu-resident"],
-        1_149_881_526,
+        Some(1_149_881_526),
     );
 }
 
@@ -206,7 +206,7 @@ fn one_seed_gives_one_ppo_champion() {
     assert_one_champion_everywhere(
         "--algorithm ppo --population 70 --steps 200k",
         &["gpu"],
-        522_818_973,
+        Some(522_818_973),
     );
 }
 
@@ -215,6 +215,12 @@ fn one_seed_gives_one_classic_champion() {
     assert_one_champion_everywhere(
         "--algorithm classic --population 20 --steps 300k",
         &["gpu"],
-        2_516_495_965,
+        Some(2_516_495_965),
     );
+}
+
+#[test]
+fn one_seed_gives_one_grid_champion() {
+    assert_one_champion_everywhere("--algorithm neat --population 65 --steps 200k", &[], None);
+    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], None);
 }

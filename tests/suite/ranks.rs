@@ -71,12 +71,14 @@ mod with_mpi {
     }
 
     #[test]
-    fn ranks_share_an_evolution_strategy() {
-        let sandbox = Sandbox::new();
-        let train = format!("{TRAIN} --algorithm es --steps 200k --out");
-        sandbox.ok(&format!("{train} alone"));
-        ok(&sandbox, &[&*format!("{train} shared"); 3]);
-        assert_eq!(sandbox.fingerprint("shared"), sandbox.fingerprint("alone"));
+    fn ranks_share_es_and_neat() {
+        for algorithm in ["es", "neat"] {
+            let sandbox = Sandbox::new();
+            let train = format!("{TRAIN} --algorithm {algorithm} --steps 200k --out");
+            sandbox.ok(&format!("{train} alone"));
+            ok(&sandbox, &[&*format!("{train} shared"); 3]);
+            assert_eq!(sandbox.fingerprint("shared"), sandbox.fingerprint("alone"));
+        }
     }
 
     #[test]

@@ -6,11 +6,13 @@ use std::time::Duration;
 use rand::RngExt;
 use snakepit::backend::BackendKind;
 use snakepit::learn::Algorithm;
-use snakepit::run::{Config, Ending, Overrides, Run, Steps};
+use snakepit::run::{Config, Ending, Model, Overrides, Run, Steps};
 
 use crate::support::{Sandbox, TINY_RUN, has_adapter, rng, wait_until};
 
-const ALGORITHMS: [&str; 4] = [
+const ALGORITHMS: [&str; 6] = [
+    "--algorithm neat --population 40",
+    "--algorithm dqn --population 16",
     "--algorithm ga --population 100",
     "--algorithm es",
     "--algorithm ppo --population 24",
@@ -70,6 +72,8 @@ fn short_sittings_add_up_on_any_backend() {
     let backends =
         [BackendKind::Cpu, if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu }];
     assert_many_sittings_equal_one(Algorithm::Ga, 70, 60_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Neat, 40, 30_000, &[BackendKind::Cpu]);
+    assert_many_sittings_equal_one(Algorithm::Dqn, 4, 20_000, &[BackendKind::Cpu]);
     assert_many_sittings_equal_one(Algorithm::Es, 70, 60_000, &backends);
     assert_many_sittings_equal_one(Algorithm::Ppo, 8, 20_000, &[BackendKind::Cpu]);
     assert_many_sittings_equal_one(Algorithm::Classic, 16, 200_000, &backends);
@@ -141,7 +145,7 @@ fn ctrl_c_saves_and_the_config_repeats_the_run() {
             "train --config tiny.toml {algorithm} --steps 1T --out stopped --json"
         ));
         wait_until("a checkpoint is saved in passing", || {
-            sandbox.path("stopped/champion.dna").exists()
+            Model::load(&sandbox.path("stopped")).is_ok()
         });
         assert!(
             std::process::Command::new("kill")

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use snakepit::arena::{Arena, Brain, Death, Genome, Heading, Kind, Physics, Point, Rules, Stepper};
+use snakepit::arena::{Arena, Brain, Genome, Heading, Kind, Physics, Point, Rules, Stepper};
 use snakepit::backend::{Entrant, Episodes};
+use snakepit::life::Death;
 
 use crate::support::cpu;
 
@@ -127,7 +128,7 @@ fn a_snake_that_only_circles_starves_or_times_out() {
         let outcomes =
             Episodes::play_all(&mut cpu(&rules), 1, |_| Entrant { brain: brain.clone(), seed: 1 })
                 .unwrap();
-        assert_eq!((outcomes[0].death, outcomes[0].ticks), ending);
+        assert_eq!((outcomes[0].death.unwrap(), outcomes[0].ticks), ending);
     }
 }
 

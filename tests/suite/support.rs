@@ -13,6 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions};
 use snakepit::gpu::adapters;
+use snakepit::run::Model;
 use tempfile::TempDir;
 
 /// A config for runs that take moments, even on a software adapter, yet go through every stage.
@@ -23,6 +24,14 @@ width = 500
 height = 400
 hunger = 0.1
 max_ticks = 300
+[grid]
+width = 6
+height = 5
+[dqn]
+hidden = 16
+attempt_rounds = 2
+batch = 256
+replay = 5000
 [champion]
 candidates = 3
 min_episodes = 4
@@ -49,7 +58,11 @@ pub fn has_adapter() -> bool {
 }
 
 pub fn original(name: &str) -> PathBuf {
-    let folder = if name.ends_with(".dna") { "genomes" } else { "tests/data/original" };
+    let folder = if name.ends_with(".dna") || name.ends_with(".genome") {
+        "genomes"
+    } else {
+        "tests/data/original"
+    };
     Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(name)
 }
 
@@ -157,13 +170,13 @@ impl Sandbox {
     }
 
     /// All of a run that must repeat exactly: its champion, and its metrics less the seconds.
-    pub fn fingerprint(&self, folder: &str) -> (Genome, Vec<Vec<String>>) {
+    pub fn fingerprint(&self, folder: &str) -> (Vec<u8>, Vec<Vec<String>>) {
         let metrics = String::from_utf8(self.read(&format!("{folder}/metrics.csv"))).unwrap();
         let mut rows: Vec<Vec<_>> =
             metrics.lines().map(|line| line.split(',').map(String::from).collect()).collect();
         let seconds = rows[0].iter().position(|column| column == "seconds").unwrap();
         rows.iter_mut().for_each(|row| _ = row.remove(seconds));
-        (Genome::from_bytes(&self.read(&format!("{folder}/champion.dna"))).unwrap(), rows)
+        (Model::load(&self.path(folder)).unwrap().agent().to_bytes(), rows)
     }
 }
 

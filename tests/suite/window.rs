@@ -92,7 +92,7 @@ fn a_paused_viewer_sleeps() {
 #[test]
 fn a_watched_run_survives_any_window_and_has_the_bytes_of_an_unwatched_one() {
     let Some(desktop) = Desktop::start() else { return };
-    for algorithm in ["ga --population 100", "classic --population 16"] {
+    for algorithm in ["ga --population 100", "classic --population 16", "neat --population 40"] {
         let sandbox = Sandbox::new();
         let window = desktop.open(
             &sandbox,
@@ -159,14 +159,25 @@ fn a_game_starts_at_an_arrow_and_stops_at_a_death() {
 }
 
 #[test]
+fn the_grid_is_played_from_space_to_escape() {
+    let (Some(desktop), sandbox) = (Desktop::start(), Sandbox::new()) else { return };
+    let window = desktop.open(&sandbox, "play --world grid");
+    window.wait_for_title("paused");
+    window.assert_changes(ARENA, "key w space");
+    window.input("key Escape");
+    assert_eq!(window.process.wait().code, Some(0));
+}
+
+#[test]
 fn with_no_display_the_viewer_points_to_render() {
     let sandbox = with_expert();
-    for arguments in ["view", "view expert.dna", "play"] {
+    for arguments in ["view", "view expert.dna", "view champion-dqn", "play"] {
         let output =
             sandbox.command(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output();
         Printed::from(output.unwrap()).assert_refusal(&["needs a display", "snakepit render"]);
     }
     assert!(!sandbox.path("runs").exists());
+    sandbox.refuses("play expert.dna --world grid", &["other world"]);
     sandbox.refuses("view missing.dna", &["missing.dna"]);
     sandbox.refuses("view expert.dna --steps 1M", &["--steps"]);
     sandbox.refuses("view expert.dna --backend gpu", &["--backend"]);

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 
 use crate::arena::lanes::LANES;
-use crate::arena::{Death, HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, SECTORS, Turn};
+use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, SECTORS, Turn};
 use crate::arena::{dice, motion, nibbles, physics, sense, tables, think, units};
 use crate::backend::gpu::DIRECTION_BITS;
 use crate::backend::resident::record::{ALIVE, code_of};
+use crate::life::Death;
 
 macro_rules! wgsl {
     ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };

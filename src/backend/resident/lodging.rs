@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::Resident;
 use super::shard::Shard;
+use crate::backend::MAX_STINT_TIME;
 use crate::backend::seats::Seat;
-use crate::backend::{MAX_STINT_TIME, Outcome};
 use crate::error::Result;
+use crate::life::Outcome;
 
 /// Submissions this short are far from any watchdog's limit.
 const SUBMISSION_TIME: Duration = Duration::from_millis(30);

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::arena::dice::Dice;
-use crate::arena::{Arena, Death, Heading, Health, Nibble, Point, Rules};
+use crate::arena::{Arena, Heading, Health, Nibble, Point, Rules};
+use crate::life::Death;
 
 /// The code of a snake that has not died.
 pub const ALIVE: u32 = 0;

@@ -8,11 +8,11 @@ use wgpu::BufferUsages;
 use super::Resident;
 use super::record::{self, ALIVE};
 use crate::arena::brain::Weights;
-use crate::backend::Outcome;
 use crate::backend::device::Kernel;
 use crate::backend::seats::Seat;
 use crate::error::Result;
 use crate::gpu::{Pending, Readback};
+use crate::life::Outcome;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -167,7 +167,7 @@ impl Shard {
                 };
                 steps += u64::from(age - lodger.age);
                 (lodger.age, lodger.length) = (age, length);
-                if let Some(death) = record::death_of(death) {
+                if let death @ Some(_) = record::death_of(death) {
                     report(
                         self.arrivals[lodger.slot as usize].episode,
                         Outcome { eaten, ticks: age, death },

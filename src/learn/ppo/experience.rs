@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::PpoSettings;
 use super::network::{Column, SAMPLES};
 use super::survey::FEATURES;
-use crate::arena::Death;
+use crate::life::Death;
 
 /// One snake's nudge, held for some ticks, and what came of it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ use super::streams::{self, Purpose};
 use super::{Origin, Report, schedule};
 use crate::arena::batch::Batch;
 use crate::arena::{Arena, Brain, Genome, HIDDEN, Layer, Physics};
-use crate::backend::{Backend, Outcome, Tally};
+use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
 use coach::{Coach, Lesson};
 use experience::{Decision, Experience};
@@ -118,7 +118,7 @@ pub struct Ppo {
 }
 
 impl Ppo {
-    pub fn new(settings: &PpoSettings, origin: Origin, physics: &Physics) -> Self {
+    pub fn new(settings: &PpoSettings, origin: Origin<Genome>, physics: &Physics) -> Self {
         let coach = Coach::new(&mut streams::breeder(&[origin.seed]), origin.founder);
         let brain = Arc::new(Brain::new(coach.actor.genome()));
         let births = origin.population as u64;
@@ -214,7 +214,7 @@ impl Ppo {
             let snake = &arena.snakes[0];
             // Until now, `meals` held those before the decision.
             (decision.meals, decision.death) = (snake.eaten - decision.meals, snake.death);
-            if let Some(outcome) = Outcome::of(snake) {
+            if let Some(outcome) = snake.outcome() {
                 self.lives.add(outcome);
                 *arena = new_arena(backend.physics(), [self.seed, self.births], &snake.brain);
                 self.births += 1;
@@ -256,6 +256,7 @@ impl Ppo {
             steps: std::mem::take(&mut self.steps),
             lives: std::mem::take(&mut self.lives),
             mutation_rate: self.settings.sigma,
+            species: 0,
         }
     }
 }

@@ -2,14 +2,11 @@
 
 use egui::{Grid, Id, Modal, RichText, ScrollArea, Ui};
 
-use crate::viewer::keys::BINDINGS;
+use crate::viewer::keys::Binding;
 use crate::viewer::theme;
 
-const POINTER: [(&str, &str); 3] =
-    [("Click", "Follow a snake, or let go of it"), ("Wheel", "Zoom"), ("Drag", "Pan")];
-
-/// Returns whether it stays open.
-pub fn help(ui: &Ui, is_playing: bool) -> bool {
+/// Lists the keys and then any other inputs. Returns whether it stays open.
+pub fn help(ui: &Ui, bindings: &[Binding], others: &[(&str, &str)]) -> bool {
     let frame = egui::Frame::window(ui.style()).inner_margin(20.0);
     let modal = Modal::new(Id::unique("help")).frame(frame).show(ui.ctx(), |ui| {
         theme::caption(ui, "Controls");
@@ -23,13 +20,13 @@ pub fn help(ui: &Ui, is_playing: bool) -> bool {
                         ui.label(effect);
                         ui.end_row();
                     };
-                    if is_playing {
-                        row("Left, Right", "Steer");
+                    for (keys, _, effect) in bindings {
+                        row(
+                            &keys.iter().map(|key| key.name()).collect::<Vec<_>>().join(", "),
+                            effect,
+                        );
                     }
-                    for (keys, _, effect) in BINDINGS {
-                        row(keys[0].symbol_or_name(), effect);
-                    }
-                    POINTER.into_iter().for_each(|(input, effect)| row(input, effect));
+                    others.iter().for_each(|(input, effect)| row(input, effect));
                 });
             },
         );

@@ -1,65 +1,28 @@
 //! A snake's network, live.
 
-use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Ui, lerp, pos2, vec2};
+use egui::{Align2, Rect, Ui, lerp, pos2, vec2};
 
 use super::name_of;
+use super::wiring::{self, Neuron};
 use crate::arena::{Genome, Kind, Layer, SECTORS, Thought, Vision};
 use crate::render::palette;
 use crate::viewer::theme;
 
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 38.0;
-/// A weight fainter than this is not drawn.
-const FAINTEST: f32 = 0.03;
-
-struct Neuron {
-    at: Pos2,
-    /// In 0..=1.
-    activation: f32,
-    colour: Color32,
-}
 
 pub fn network(ui: &mut Ui, genome: &Genome, vision: &Vision, thought: &Thought) {
-    ui.horizontal(|ui| {
-        theme::caption(ui, "Network");
-        ui.add_space(8.0);
-        theme::key(ui, theme::POSITIVE, "positive");
-        theme::key(ui, theme::NEGATIVE, "negative weight");
-    });
-    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
-    painter.rect_filled(response.rect, 6.0, theme::WELL);
-    let area = response.rect.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0));
-    let layers = lay_out(area, vision, thought);
-
-    for (pair, layer) in layers.windows(2).zip([Layer::First, Layer::Second, Layer::Output]) {
-        let strongest = genome
-            .neurons(layer)
-            .flat_map(|(weights, _)| weights)
-            .map(|weight| weight.unsigned_abs())
-            .max();
-        for (to, (weights, _)) in pair[1].iter().zip(genome.neurons(layer)) {
-            for (from, &weight) in pair[0].iter().zip(weights) {
-                // A weight shows by its size, and lights up with the signal that it carries.
-                let size =
-                    f32::from(weight.unsigned_abs()) / f32::from(strongest.unwrap_or(1).max(1));
-                let opacity = size * lerp(0.06..=0.85, from.activation) * size.sqrt();
-                if opacity >= FAINTEST {
-                    let colour = if weight > 0 { theme::POSITIVE } else { theme::NEGATIVE };
-                    painter.line_segment([from.at, to.at], (1.0, colour.gamma_multiply(opacity)));
-                }
-            }
-        }
+    let (painter, whole) = wiring::well(ui);
+    let layers = lay_out(whole.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0)), vision, thought);
+    for (pair, layer) in layers.windows(2).zip(Layer::ALL) {
+        let wires = pair[1].iter().zip(genome.neurons(layer)).flat_map(|(to, (weights, _))| {
+            pair[0].iter().zip(weights).map(move |(from, &weight)| (from, to, weight.into()))
+        });
+        wiring::wires(&painter, &wires.collect::<Vec<_>>());
     }
-    for (neurons, radius) in layers.iter().zip([(area.height() / 130.0).min(4.0), 6.0, 6.0, 9.0]) {
-        for Neuron { at, activation, colour } in neurons {
-            let fill = theme::PANEL.lerp_to_gamma(*colour, *activation);
-            painter.circle(*at, radius, fill, (1.0, colour.gamma_multiply(0.45)));
-        }
-    }
+    layers.iter().flatten().for_each(|neuron| neuron.draw(&painter));
 
-    let label = |at, align, text: &str, colour| {
-        painter.text(at, align, text, FontId::proportional(11.5), colour)
-    };
+    let label = |at, align, text: &str, colour| wiring::label(&painter, at, align, text, colour);
     for (kind, inputs) in Kind::ALL.into_iter().zip(layers[0].chunks(SECTORS)) {
         label(
             inputs[0].at - vec2(9.0, 4.0),
@@ -72,7 +35,7 @@ pub fn network(ui: &mut Ui, genome: &Genome, vision: &Vision, thought: &Thought)
         label(output.at + vec2(14.0, 0.0), Align2::LEFT_CENTER, side, theme::MUTED);
     }
     let turn = format!("turn {:+.2}", thought.turn.share());
-    label(response.rect.right_bottom() - vec2(8.0, 6.0), Align2::RIGHT_BOTTOM, &turn, theme::MUTED);
+    label(whole.right_bottom() - vec2(8.0, 6.0), Align2::RIGHT_BOTTOM, &turn, theme::MUTED);
 }
 
 /// The inputs and the three layers, in the genome's order. The snake's left is at the top.
@@ -88,6 +51,7 @@ fn lay_out(area: Rect, vision: &Vision, thought: &Thought) -> [Vec<Neuron>; 4] {
             at,
             activation: level(activation),
             colour: palette::seen(Kind::ALL[index / SECTORS]),
+            radius: (area.height() / 130.0).min(4.0),
         }
     };
     let hidden = |across, levels: [u8; 16]| {
@@ -95,6 +59,7 @@ fn lay_out(area: Rect, vision: &Vision, thought: &Thought) -> [Vec<Neuron>; 4] {
             at: place(across, 0.1 + 0.8 * index as f32 / 15.0),
             activation: level(activation),
             colour: theme::TEXT,
+            radius: 6.0,
         };
         levels.into_iter().enumerate().map(neuron).collect()
     };
@@ -102,6 +67,7 @@ fn lay_out(area: Rect, vision: &Vision, thought: &Thought) -> [Vec<Neuron>; 4] {
         at: place(1.0, down),
         activation: activation as f32,
         colour: theme::ACCENT,
+        radius: 9.0,
     };
     [
         vision.inputs().into_iter().enumerate().map(input).collect(),

@@ -47,12 +47,7 @@ pub fn snake(ui: &mut Ui, rules: &Rules, followed: Option<&Followed>) -> Option<
         ("Score", snake.score().to_string()),
         ("Length", snake.segments.len().to_string()),
     ];
-    ui.columns(figures.len(), |columns| {
-        for (ui, (name, figure)) in columns.iter_mut().zip(figures) {
-            ui.label(RichText::new(name).small().weak());
-            ui.label(RichText::new(figure).size(18.0));
-        }
-    });
+    theme::figures(ui, &figures);
     let share = (health / rules.max_health) as f32;
     ui.add(ProgressBar::new(share).desired_height(5.0).fill(if share < 0.2 {
         theme::NEGATIVE

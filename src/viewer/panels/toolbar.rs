@@ -10,7 +10,13 @@ use crate::viewer::theme;
 /// Below this width, in points, the buttons that have keys in the help give way to the pace.
 const MIN_WIDTH_FOR_EXTRAS: f32 = 860.0;
 
-pub fn toolbar(ui: &mut Ui, name: &str, controls: &Controls, statistics: bool) -> Option<Action> {
+pub fn toolbar(
+    ui: &mut Ui,
+    name: &str,
+    controls: &Controls,
+    statistics: bool,
+    has_crowd: bool,
+) -> Option<Action> {
     let mut asked = None;
     let mut offer = |ui: &mut Ui, button: Button, action| {
         if ui.add(button).clicked() {
@@ -43,7 +49,13 @@ pub fn toolbar(ui: &mut Ui, name: &str, controls: &Controls, statistics: bool) -
                     Button::new("Statistics").selected(statistics),
                     Action::ShowStatistics(!statistics),
                 );
-                offer(ui, Button::new("Best alone").selected(controls.solo), Action::ToggleSolo);
+                if has_crowd {
+                    offer(
+                        ui,
+                        Button::new("Best alone").selected(controls.solo),
+                        Action::ToggleSolo,
+                    );
+                }
                 ui.add_space(10.0);
                 ui.add(Label::new(RichText::new(name).weak()).truncate());
             }

@@ -13,7 +13,7 @@ use super::*;
 use crate::arena::{Brain, Genome, Physics, Rules};
 use crate::run::Metrics;
 
-type Bench<'a> = Harness<'a, (App<'a>, Option<World>)>;
+type Bench<'a> = Harness<'a, (ArenaApp<'a>, Option<View>)>;
 
 fn brain(byte: u8) -> Arc<Brain> {
     Arc::new(Brain::new(Genome([byte; Genome::LEN])))
@@ -24,7 +24,7 @@ fn with_viewer(mode: Mode, test: impl FnOnce(&mut Bench, &mut Stage, &Link)) {
     let folder = tempfile::tempdir().unwrap();
     let physics = Physics::new(&Rules::default()).unwrap();
     let (setting, link) = (
-        Setting { mode, name: "test".into(), physics, folder: folder.path().into() },
+        Setting { mode, name: "test".into(), rules: physics, folder: folder.path().into() },
         Link::new(|| ()),
     );
     let round = |generation| Metrics {
@@ -37,15 +37,19 @@ fn with_viewer(mode: Mode, test: impl FnOnce(&mut Bench, &mut Stage, &Link)) {
     };
     let training = Training::of_history(&[round(41), round(42)], "abacus".into());
     link.post(Bulletin {
-        specimens: (0..8).map(brain).collect(),
-        champion: Some(brain(99)),
+        specimens: (0..8).map(brain).map(Agent::Arena).collect(),
+        champion: Some(Agent::Arena(brain(99))),
         training: Some(training),
     });
     let mut stage = Stage::new(&setting, &link, None);
-    let show = |ui: &mut Ui, (app, world): &mut (App, _)| *world = app.show(ui);
+    let show = |ui: &mut Ui, (app, world): &mut (ArenaApp, _)| *world = app.show(ui);
     let builder =
         Harness::builder().with_size(vec2(1280.0, 720.0)).with_context_setup(theme::install);
-    test(&mut builder.build_ui_state(show, (App::new(&setting, &link), None)), &mut stage, &link);
+    test(
+        &mut builder.build_ui_state(show, (ArenaApp::new(&setting, &link), None)),
+        &mut stage,
+        &link,
+    );
 }
 
 fn press(bench: &mut Bench, key: Key) {
@@ -66,7 +70,7 @@ fn click(bench: &mut Bench, pos: Pos2) {
     bench.run_steps(3);
 }
 
-fn world<'a>(bench: &'a Bench) -> &'a World {
+fn world<'a>(bench: &'a Bench) -> &'a View {
     bench.state().1.as_ref().unwrap()
 }
 
@@ -149,7 +153,7 @@ fn space_shows_the_champion_alone_and_then_goes_back() {
 #[test]
 fn a_new_champion_replaces_the_one_on_show() {
     with_viewer(Mode::Champion, |_, stage, link| {
-        link.post(Bulletin { champion: Some(brain(7)), ..Bulletin::default() });
+        link.post(Bulletin { champion: Some(Agent::Arena(brain(7))), ..Bulletin::default() });
         stage.cast(&link.controls());
         stage.publish();
         assert_eq!(link.snapshot().unwrap().arena.snakes[0].brain, brain(7));
@@ -183,7 +187,7 @@ fn the_arrows_start_the_game_and_steer_only_the_player() {
 fn the_help_lists_every_key_and_escape_closes_it() {
     with_viewer(Mode::Population, |bench, _, _| {
         press(bench, Key::H);
-        keys::BINDINGS.iter().for_each(|(.., line)| _ = bench.get_by_label(line));
+        keys::ARENA.iter().for_each(|(.., line)| _ = bench.get_by_label(line));
         press(bench, Key::Escape);
         assert!(bench.query_by_label("Faster").is_none());
     });

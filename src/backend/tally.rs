@@ -1,26 +1,8 @@
-//! How lives went, one by one and in sum.
+//! How many lives went, in sum.
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{Death, Snake};
-
-/// How a life went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Nibbles eaten: the result.
-    pub eaten: u32,
-    /// Ticks lived.
-    pub ticks: u32,
-    /// How it ended.
-    pub death: Death,
-}
-
-impl Outcome {
-    /// `None` while the snake lives.
-    pub fn of(snake: &Snake) -> Option<Self> {
-        snake.death.map(|death| Self { eaten: snake.eaten, ticks: snake.age, death })
-    }
-}
+use crate::life::Outcome;
 
 /// Totals over many lives. They are integers, so the order of adding does not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +23,7 @@ impl Tally {
         self.eaten_squared += u128::from(outcome.eaten).pow(2);
         self.most_eaten = self.most_eaten.max(outcome.eaten);
         self.ticks += u64::from(outcome.ticks);
-        self.deaths[outcome.death as usize] += 1;
+        outcome.death.into_iter().for_each(|death| self.deaths[death as usize] += 1);
     }
 
     /// Counts the lives of another tally too.
@@ -68,6 +50,7 @@ impl Tally {
             max: self.most_eaten,
             mean_ticks: self.ticks as f64 / lives,
             deaths: DeathShares { wall, itself, starved, timeout },
+            wins: (self.lives - self.deaths.iter().sum::<u64>()) as f64 / lives,
         }
     }
 }
@@ -80,7 +63,7 @@ impl FromIterator<Outcome> for Tally {
     }
 }
 
-/// Statistics of many lives, in nibbles eaten.
+/// Statistics of many lives, in food eaten.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// How many lives.
@@ -95,9 +78,11 @@ pub struct Summary {
     pub mean_ticks: f64,
     /// How they ended.
     pub deaths: DeathShares,
+    /// The share that filled the board, which only the grid allows.
+    pub wins: f64,
 }
 
-/// The share of lives that each [`Death`] ended.
+/// The share of lives that each [`Death`](crate::life::Death) ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "one for each cause of death")]
 pub struct DeathShares {
@@ -108,7 +93,7 @@ pub struct DeathShares {
     pub timeout: f64,
 }
 
-/// In the order of [`Death`]'s variants.
+/// In the order of [`Death`](crate::life::Death)'s variants.
 impl From<DeathShares> for [f64; 4] {
     fn from(DeathShares { wall, itself, starved, timeout }: DeathShares) -> Self {
         [wall, itself, starved, timeout]
@@ -118,13 +103,15 @@ impl From<DeathShares> for [f64; 4] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::life::Death;
 
     #[test]
     fn merged_tallies_give_the_textbook_statistics() {
         let life = |eaten, death| Outcome { eaten, ticks: 100 * eaten, death };
-        let mut tally: Tally = [life(2, Death::Wall), life(4, Death::Wall)].into_iter().collect();
-        tally.merge(&[life(4, Death::Itself), life(10, Death::Timeout)].into_iter().collect());
-        let deaths = DeathShares { wall: 0.5, itself: 0.25, starved: 0.0, timeout: 0.25 };
+        let mut tally: Tally =
+            [life(2, Some(Death::Wall)), life(4, Some(Death::Wall))].into_iter().collect();
+        tally.merge(&[life(4, Some(Death::Itself)), life(10, None)].into_iter().collect());
+        let deaths = DeathShares { wall: 0.5, itself: 0.25, starved: 0.0, timeout: 0.0 };
         let expected = Summary {
             episodes: 4,
             mean: 5.0,
@@ -132,6 +119,7 @@ mod tests {
             max: 10,
             mean_ticks: 500.0,
             deaths,
+            wins: 0.25,
         };
         assert_eq!(tally.summary(), expected);
     }

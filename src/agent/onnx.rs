@@ -1,0 +1,153 @@
+//! Writing ONNX files. The messages are the few parts of `onnx.proto` that they need, with its field numbers.
+
+use ndarray::{ArrayViewD, Dimension as _};
+use prost::Message;
+
+const IR_VERSION: i64 = 7;
+const OPSET: i64 = 13;
+const FLOAT: i32 = 1;
+
+/// A model under construction, from one `[batch, n]` input to one output. Values are known by name.
+pub struct Builder(Graph);
+
+impl Builder {
+    pub const INPUT: &str = "input";
+
+    pub fn new(inputs: usize) -> Self {
+        Self(Graph {
+            name: env!("CARGO_PKG_NAME").into(),
+            input: vec![batch_of(Self::INPUT, inputs)],
+            ..Graph::default()
+        })
+    }
+
+    pub fn constant(&mut self, values: ArrayViewD<f32>) -> String {
+        let name = format!("constant{}", self.0.initializer.len());
+        self.0.initializer.push(Tensor {
+            dims: values.dim().slice().iter().map(|&side| side as i64).collect(),
+            data_type: FLOAT,
+            name: name.clone(),
+            raw_data: values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+        });
+        name
+    }
+
+    pub fn apply(&mut self, operator: &str, inputs: &[&str]) -> String {
+        let name = format!("value{}", self.0.node.len());
+        let input = inputs.iter().map(|&name| name.into()).collect();
+        self.0.node.push(Node { input, output: vec![name.clone()], op_type: operator.into() });
+        name
+    }
+
+    /// The file, whose output is the last value made.
+    pub fn finish(mut self, outputs: usize) -> Vec<u8> {
+        self.0.node.iter_mut().rev().take(1).for_each(|last| last.output = vec!["output".into()]);
+        self.0.output = vec![batch_of("output", outputs)];
+        let model = Model {
+            ir_version: IR_VERSION,
+            producer_name: env!("CARGO_PKG_NAME").into(),
+            graph: Some(self.0),
+            opset_import: vec![OperatorSet { version: OPSET }],
+        };
+        model.encode_to_vec()
+    }
+}
+
+fn batch_of(name: &str, width: usize) -> ValueInfo {
+    let dim = vec![
+        Dimension { dim_param: Some("batch".into()), dim_value: None },
+        Dimension { dim_param: None, dim_value: Some(width as i64) },
+    ];
+    let tensor_type = Some(TensorType { elem_type: FLOAT, shape: Some(Shape { dim }) });
+    ValueInfo { name: name.into(), r#type: Some(Type { tensor_type }) }
+}
+
+#[derive(Message)]
+struct Model {
+    #[prost(int64, tag = 1)]
+    ir_version: i64,
+    #[prost(string, tag = 2)]
+    producer_name: String,
+    #[prost(message, optional, tag = 7)]
+    graph: Option<Graph>,
+    #[prost(message, repeated, tag = 8)]
+    opset_import: Vec<OperatorSet>,
+}
+
+#[derive(Message)]
+struct OperatorSet {
+    #[prost(int64, tag = 2)]
+    version: i64,
+}
+
+#[derive(Message)]
+struct Graph {
+    #[prost(message, repeated, tag = 1)]
+    node: Vec<Node>,
+    #[prost(string, tag = 2)]
+    name: String,
+    #[prost(message, repeated, tag = 5)]
+    initializer: Vec<Tensor>,
+    #[prost(message, repeated, tag = 11)]
+    input: Vec<ValueInfo>,
+    #[prost(message, repeated, tag = 12)]
+    output: Vec<ValueInfo>,
+}
+
+#[derive(Message)]
+struct Node {
+    #[prost(string, repeated, tag = 1)]
+    input: Vec<String>,
+    #[prost(string, repeated, tag = 2)]
+    output: Vec<String>,
+    #[prost(string, tag = 4)]
+    op_type: String,
+}
+
+#[derive(Message)]
+struct Tensor {
+    #[prost(int64, repeated, packed = "false", tag = 1)]
+    dims: Vec<i64>,
+    #[prost(int32, tag = 2)]
+    data_type: i32,
+    #[prost(string, tag = 8)]
+    name: String,
+    #[prost(bytes, tag = 9)]
+    raw_data: Vec<u8>,
+}
+
+#[derive(Message)]
+struct ValueInfo {
+    #[prost(string, tag = 1)]
+    name: String,
+    #[prost(message, optional, tag = 2)]
+    r#type: Option<Type>,
+}
+
+#[derive(Message)]
+struct Type {
+    #[prost(message, optional, tag = 1)]
+    tensor_type: Option<TensorType>,
+}
+
+#[derive(Message)]
+struct TensorType {
+    #[prost(int32, tag = 1)]
+    elem_type: i32,
+    #[prost(message, optional, tag = 2)]
+    shape: Option<Shape>,
+}
+
+#[derive(Message)]
+struct Shape {
+    #[prost(message, repeated, tag = 1)]
+    dim: Vec<Dimension>,
+}
+
+#[derive(Message)]
+struct Dimension {
+    #[prost(int64, optional, tag = 1)]
+    dim_value: Option<i64>,
+    #[prost(string, optional, tag = 2)]
+    dim_param: Option<String>,
+}

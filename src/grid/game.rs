@@ -1,0 +1,220 @@
+//! One game, from its first move to its last.
+
+use std::collections::VecDeque;
+
+use fearless_simd::Level;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use super::board::{Board, Cell, Direction};
+use super::cells::{Cells, Search};
+use crate::life::{Death, Outcome};
+
+/// Whose start and whose hunger a game has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Variant {
+    /// Three cells heading right, which starve after `200 + 2 · result` steps without food.
+    Neat,
+    /// Four cells heading up, which starve after `15 · length`.
+    Dqn,
+}
+
+impl Variant {
+    /// The board that it is played on by default.
+    pub fn board(self) -> Board {
+        match self {
+            Self::Neat => Board::of(20, 15),
+            Self::Dqn => Board::of(8, 8),
+        }
+    }
+}
+
+/// A snake and its food. It is a pure function of a seed and the moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Game {
+    board: Board,
+    variant: Variant,
+    /// Head first.
+    body: VecDeque<Cell>,
+    /// All but the body.
+    pub(super) free: Cells,
+    heading: Direction,
+    /// On a full board, it stays where it was eaten.
+    food: Cell,
+    eaten: u32,
+    steps: u32,
+    hunger: u32,
+    /// How many steps in a row the head has gone where the tail just was.
+    chasing: usize,
+    is_looping: bool,
+    death: Option<Death>,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Game {
+    /// The seed decides where food appears.
+    pub fn new(board: Board, variant: Variant, seed: u64) -> Self {
+        let (width, height) = (board.width(), board.height());
+        let (head, heading, length) = match variant {
+            Variant::Neat => (Cell { x: width / 2, y: height / 2 }, Direction::Right, 3),
+            Variant::Dqn => {
+                (Cell { x: (width - 1) / 2, y: (height / 2).min(height - 4) }, Direction::Up, 4)
+            }
+        };
+        let behind = |cell: &Cell| Some(cell.toward(heading.turned(2)));
+        let body: VecDeque<_> = std::iter::successors(Some(head), behind).take(length).collect();
+        let mut free = Cells::all(board);
+        body.iter().for_each(|&cell| free.remove(cell));
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut game = Self {
+            board,
+            variant,
+            body,
+            free,
+            heading,
+            food: head,
+            eaten: 0,
+            steps: 0,
+            hunger: 0,
+            chasing: 0,
+            is_looping: false,
+            death: None,
+            rng,
+        };
+        game.place_food();
+        game
+    }
+
+    /// Moves once, unless the game is over. Asking to reverse means going straight on.
+    pub fn step(&mut self, direction: Direction) {
+        if self.is_over() {
+            return;
+        }
+        if direction != self.heading.turned(2) {
+            self.heading = direction;
+        }
+        self.steps += 1;
+        let (next, tail) = (self.head().toward(self.heading), self.tail());
+        if self.is_deadly(next) {
+            self.death = Some(if self.board.contains(next) { Death::Itself } else { Death::Wall });
+            return;
+        }
+        if next != self.food {
+            self.body.pop_back();
+            self.free.insert(tail);
+        }
+        self.body.push_front(next);
+        self.free.remove(next);
+        if next == self.food {
+            (self.eaten, self.hunger, self.chasing, self.is_looping) =
+                (self.eaten + 1, 0, 0, false);
+            return self.place_food();
+        }
+        self.hunger += 1;
+        self.chasing = if next == tail { self.chasing + 1 } else { 0 };
+        // A body lies as it did `length` steps ago just when it has chased its tail for all of them.
+        self.is_looping |=
+            self.hunger as usize >= 2 * self.body.len() && self.chasing >= self.body.len();
+        if self.hunger >= self.hunger_limit() {
+            self.death = Some(Death::Starved);
+        }
+    }
+
+    /// How it went. `None` while it goes on.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.is_over().then_some(Outcome {
+            eaten: self.eaten,
+            ticks: self.steps,
+            death: self.death,
+        })
+    }
+
+    /// Whether the snake has died, or filled the board.
+    pub fn is_over(&self) -> bool {
+        self.death.is_some() || self.is_won()
+    }
+
+    /// Whether the snake has filled the board.
+    pub fn is_won(&self) -> bool {
+        self.body.len() == self.board.area()
+    }
+
+    /// What it is played on.
+    pub fn board(&self) -> Board {
+        self.board
+    }
+
+    /// The snake's cells, head first.
+    pub fn body(&self) -> &VecDeque<Cell> {
+        &self.body
+    }
+
+    /// The snake's first cell.
+    pub fn head(&self) -> Cell {
+        self.body[0]
+    }
+
+    /// Its last.
+    pub fn tail(&self) -> Cell {
+        self.body[self.body.len() - 1]
+    }
+
+    /// The way that it last moved, or died trying to.
+    pub fn heading(&self) -> Direction {
+        self.heading
+    }
+
+    /// Where the food is. On a full board, that is where it was eaten.
+    pub fn food(&self) -> Cell {
+        self.food
+    }
+
+    /// The food eaten: the result.
+    pub fn eaten(&self) -> u32 {
+        self.eaten
+    }
+
+    /// The steps taken.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// The steps since it last ate.
+    pub fn hunger(&self) -> u32 {
+        self.hunger
+    }
+
+    /// The hunger at which it starves.
+    pub fn hunger_limit(&self) -> u32 {
+        match self.variant {
+            Variant::Neat => 200 + 2 * self.eaten,
+            Variant::Dqn => 15 * self.body.len() as u32,
+        }
+    }
+
+    /// Whether moving there would kill. The tail makes way.
+    pub(super) fn is_deadly(&self, cell: Cell) -> bool {
+        !self.free.contains(cell) && cell != self.tail()
+    }
+
+    /// Whether no way over the free cells leads from its head to its tail.
+    pub(crate) fn is_cut_off(&self, simd: Level) -> bool {
+        let beside = Direction::ALL.map(|direction| self.head().toward(direction));
+        let goals = Cells::of(beside.into_iter().filter(|&cell| !self.is_deadly(cell)));
+        Search { simd, board: self.board, open: &self.free }
+            .spread(&mut Cells::of([self.tail()]), &goals)
+            .is_none()
+    }
+
+    /// Whether it has gone round and round since it last ate.
+    pub(super) fn is_looping(&self) -> bool {
+        self.is_looping
+    }
+
+    fn place_food(&mut self) {
+        if let free @ 1.. = (self.board.area() - self.body.len()) as u32 {
+            self.food = self.free.nth(self.rng.random_range(0..free)).unwrap_or(self.food);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The frame around either world: where the panels go, and what is written over the floor.
+
+use egui::{Align, Align2, FontId, Label, Layout, Panel, Rect, RichText, Ui, vec2};
+
+use super::keys::Action;
+use super::link::Controls;
+use super::{Mode, Setting, panels, theme};
+use crate::life::{Death, Outcome};
+
+/// A window smaller than these, in points, drops the side and bottom panels to leave room for the world.
+const MIN_WIDTH_FOR_PANELS: f32 = 900.0;
+const MIN_HEIGHT_FOR_PANELS: f32 = 520.0;
+
+pub fn title<R>(setting: &Setting<R>, controls: &Controls) -> String {
+    let solo = if controls.solo && setting.mode == Mode::Population { ", best alone" } else { "" };
+    let pace = if controls.paused { "paused".into() } else { controls.speed.to_string() };
+    format!("snakepit: {} ({pace}{solo})", setting.name)
+}
+
+pub fn top<R>(
+    ui: &mut Ui,
+    setting: &Setting<R>,
+    controls: &Controls,
+    statistics: bool,
+) -> Option<Action> {
+    let toolbar = |ui: &mut Ui| {
+        panels::toolbar(ui, &setting.name, controls, statistics, setting.mode == Mode::Population)
+    };
+    Panel::top("toolbar").frame(theme::panel_frame()).show(ui, toolbar).inner
+}
+
+pub fn side(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    optional(ui, Panel::right("snake").exact_size(300.0), contents);
+}
+
+pub fn bottom(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    optional(ui, Panel::bottom("statistics").exact_size(176.0), contents);
+}
+
+fn optional(ui: &mut Ui, panel: Panel, contents: impl FnOnce(&mut Ui)) {
+    let room = ui.ctx().content_rect().size();
+    if room.x >= MIN_WIDTH_FOR_PANELS && room.y >= MIN_HEIGHT_FOR_PANELS {
+        panel.frame(theme::panel_frame()).resizable(false).show(ui, contents);
+    }
+}
+
+/// The line under the world: a legend, and what is on show.
+pub fn footer(ui: &mut Ui, status: &str, legend: impl FnOnce(&mut Ui)) {
+    Panel::bottom("legend")
+        .frame(theme::panel_frame().fill(theme::WELL))
+        .show_separator_line(false)
+        .show(ui, |ui| {
+            ui.horizontal(|ui| {
+                legend(ui);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.add(Label::new(RichText::new(status).small()).truncate())
+                });
+            });
+        });
+}
+
+/// Says something across the top of the floor.
+pub fn prompt(ui: &Ui, floor: Rect, text: String) {
+    let (painter, at) = (ui.painter_at(floor), floor.center_top() + vec2(0.0, 40.0));
+    let text = painter.layout_no_wrap(text, FontId::proportional(18.0), theme::TEXT);
+    let place = Align2::CENTER_CENTER.anchor_size(at, text.size());
+    painter.rect_filled(place.expand2(vec2(14.0, 8.0)), 8.0, theme::LINE.gamma_multiply(0.9));
+    painter.galley(place.min, text, theme::TEXT);
+}
+
+/// How the user's life went.
+pub fn obituary(life: Outcome) -> String {
+    let end = match life.death {
+        Some(Death::Wall) => "hit a wall",
+        Some(Death::Itself) => "hit yourself",
+        Some(Death::Starved) => "starved",
+        Some(Death::Timeout) => "ran out of time",
+        None => "won",
+    };
+    format!("You ate {} and {end}.", life.eaten)
+}
