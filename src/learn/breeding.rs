@@ -77,7 +77,7 @@ mod tests {
     use super::*;
 
     const PLAIN: Operators = Operators {
-        selection: Selection::Truncation { share: 1.0 },
+        selection: Selection::Truncation { share: 1.0, most: None },
         crossover: Crossover::Uniform {},
         crossover_chance: 1.0,
         mutation: Mutation::BitFlip { rate: Rate::Fixed(0.0) },

@@ -42,7 +42,7 @@ pub struct GaSettings {
 impl Default for GaSettings {
     fn default() -> Self {
         Self {
-            selection: Selection::Truncation { share: 0.1 },
+            selection: Selection::Truncation { share: 0.1, most: Some(51) },
             crossover: Crossover::Uniform {},
             crossover_chance: 1.0,
             mutation: Mutation::Gaussian { rate: Rate::Fixed(1.0), sigma: 5.0 },

@@ -21,6 +21,9 @@ pub enum Selection {
     Truncation {
         /// The share that may breed. At least one snake does.
         share: f64,
+        /// No more than this many do. A wide pool never agrees on what each neuron is for, and
+        /// crossover between strangers then breaks every child.
+        most: Option<usize>,
     },
 }
 
@@ -31,7 +34,8 @@ impl Selection {
             Self::Tournament { size } => {
                 check_range(&format!("{table}.selection.size"), size, 1..=1024)
             }
-            Self::Truncation { share } => {
+            Self::Truncation { share, most } => {
+                check_range(&format!("{table}.selection.most"), most.unwrap_or(1), 1..=1 << 24)?;
                 check_range(&format!("{table}.selection.share"), share, 0.0..=1.0)
             }
         }
@@ -40,9 +44,9 @@ impl Selection {
     /// How many of some snakes, best first, can be drawn.
     pub(super) fn eligible(self, snakes: usize) -> usize {
         match self {
-            Self::Truncation { share } => {
-                ((snakes as f64 * share).round() as usize).clamp(1, snakes)
-            }
+            Self::Truncation { share, most } => ((snakes as f64 * share).round() as usize)
+                .min(most.unwrap_or(snakes))
+                .clamp(1, snakes),
             _ => snakes,
         }
     }
@@ -98,8 +102,21 @@ mod tests {
             [7.0, 5.0, 3.0, 1.0].map(|ways| ways / 16.0),
         );
         assert_chances(Selection::Tournament { size: 1 }, totals, [0.25; 4]);
-        assert_chances(Selection::Truncation { share: 0.5 }, totals, [0.5, 0.5, 0.0, 0.0]);
-        assert_chances(Selection::Truncation { share: 0.0 }, totals, [1.0, 0.0, 0.0, 0.0]);
+        assert_chances(
+            Selection::Truncation { share: 0.5, most: None },
+            totals,
+            [0.5, 0.5, 0.0, 0.0],
+        );
+        assert_chances(
+            Selection::Truncation { share: 0.0, most: None },
+            totals,
+            [1.0, 0.0, 0.0, 0.0],
+        );
+        assert_chances(
+            Selection::Truncation { share: 1.0, most: Some(2) },
+            totals,
+            [0.5, 0.5, 0.0, 0.0],
+        );
     }
 
     #[test]
