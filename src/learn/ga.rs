@@ -19,6 +19,9 @@ use crate::arena::{Brain, Genome};
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::{Result, check_range};
 
+/// The best of many single lives are the luckiest and the most reckless. So qualifiers play this many more.
+const RACE_EPISODES: usize = 3;
+
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -119,6 +122,8 @@ impl Brood {
 pub struct Ga {
     brood: Brood,
     episodes: Episodes,
+    /// Once those have ended, if too many qualify as parents: their indices, and their further episodes.
+    race: Option<(Vec<usize>, Episodes)>,
 }
 
 impl Ga {
@@ -135,17 +140,35 @@ impl Ga {
             parents,
             totals: Vec::new(),
         };
-        Self { brood, episodes: Episodes::new(population) }
+        Self { brood, episodes: Episodes::new(population), race: None }
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
         let brood = &self.brood;
         let child = brood.children();
-        let steps = self.episodes.play_stint(backend, move |index| Entrant {
+        let entrant = move |index, place: &[u64]| Entrant {
             brain: Arc::new(Brain::new(child(index))),
-            seed: streams::seed(Purpose::Training, &[brood.seed, brood.generation, index as u64]),
-        })?;
-        Ok((steps, self.episodes.is_done().then(|| self.next_generation(backend))))
+            seed: streams::seed(Purpose::Training, place),
+        };
+        let (seed, generation) = (brood.seed, brood.generation);
+        let steps = match &mut self.race {
+            None => self.episodes.play_stint(backend, move |index| {
+                entrant(index, &[seed, generation, index as u64])
+            }),
+            Some((runners, race)) => race.play_stint(backend, move |lap| {
+                entrant(runners[lap / RACE_EPISODES], &[seed, generation, u64::MAX, lap as u64])
+            }),
+        }?;
+        let qualifiers = brood.settings.selection.qualifiers(brood.population);
+        if self.episodes.is_done()
+            && self.race.is_none()
+            && qualifiers > brood.settings.operators().parents(brood.population)
+        {
+            let runners = selection::fittest(self.episodes.outcomes().map(fitness::of), qualifiers);
+            self.race = Some((runners, Episodes::new(qualifiers * RACE_EPISODES)));
+        }
+        let is_over = self.race.as_ref().map_or(&self.episodes, |(_, race)| race).is_done();
+        Ok((steps, is_over.then(|| self.next_generation(backend))))
     }
 
     /// The parents' average, which has shed their mutations' noise, and then the best of them.
@@ -163,7 +186,17 @@ impl Ga {
         let brood = &mut self.brood;
         let played = std::mem::replace(&mut self.episodes, Episodes::new(brood.population));
         let operators = brood.settings.operators();
-        let fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
+        let mut fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
+        let mut steps = played.steps();
+        if let Some((runners, race)) = self.race.take() {
+            let firsts = std::mem::replace(&mut fitness, vec![0; brood.population]);
+            let mut laps = race.outcomes().map(fitness::of);
+            for runner in runners {
+                fitness[runner] = (firsts[runner] + laps.by_ref().take(RACE_EPISODES).sum::<u64>())
+                    / (1 + RACE_EPISODES as u64);
+            }
+            steps += race.steps();
+        }
         let best = selection::fittest(fitness.iter(), operators.parents(brood.population));
         let eligible = &best[..operators.selection.eligible(brood.population)];
         let totals = running_totals(eligible.iter().map(|&index| fitness[index] as f64));
@@ -173,7 +206,7 @@ impl Ga {
         brood.generation += 1;
         Report {
             generation: brood.generation,
-            steps: played.steps(),
+            steps,
             lives: played.outcomes().collect(),
             mutation_rate,
             species: 0,

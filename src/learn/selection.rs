@@ -43,10 +43,16 @@ impl Selection {
 
     /// How many of some snakes, best first, can be drawn.
     pub(super) fn eligible(self, snakes: usize) -> usize {
+        let most = if let Self::Truncation { most: Some(most), .. } = self { most } else { snakes };
+        self.qualifiers(snakes).min(most)
+    }
+
+    /// The same, before any cap on their number.
+    pub(super) fn qualifiers(self, snakes: usize) -> usize {
         match self {
-            Self::Truncation { share, most } => ((snakes as f64 * share).round() as usize)
-                .min(most.unwrap_or(snakes))
-                .clamp(1, snakes),
+            Self::Truncation { share, .. } => {
+                ((snakes as f64 * share).round() as usize).clamp(1, snakes)
+            }
             _ => snakes,
         }
     }

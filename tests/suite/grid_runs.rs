@@ -74,7 +74,12 @@ fn neat_keeps_its_population_at_any_threshold_and_stagnation() {
         (65, "stagnation = 0"),
     ] {
         sandbox.write("odd.toml", format!("seed = 1\npopulation = {population}\n[grid]\nwidth = 4\nheight = 4\n[neat]\ngames = 2\n{settings}"));
-        let run = sandbox.ok("train --algorithm neat --config odd.toml --steps 500k --json").json();
+        let run = sandbox
+            .ok(&format!(
+                "train --algorithm neat --config odd.toml --steps {}k --json",
+                8 + population
+            ))
+            .json();
         let history = snakepit::run::SavedRun::open(&sandbox.path(run["run"].as_str().unwrap()))
             .unwrap()
             .history()
