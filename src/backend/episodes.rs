@@ -132,6 +132,11 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
         }
     }
 
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.outcomes.len()
+    }
+
     /// How many have ended.
     pub fn finished(&self) -> usize {
         self.finished

@@ -12,15 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::breeding::{Operators, running_totals};
 use super::mutation::MAX_SIGMA;
 use super::noise::Noise;
+use super::race::Race;
 use super::streams::{self, Purpose};
 use super::{Crossover, Mutation, Origin, Rate, Report, Selection, fitness, selection};
 use crate::arena::units::SCORE_PER_NIBBLE;
 use crate::arena::{Brain, Genome};
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::{Result, check_range};
-
-/// The best of many single lives are the luckiest and the most reckless. So qualifiers play this many more.
-const RACE_EPISODES: usize = 3;
 
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,8 +120,8 @@ impl Brood {
 pub struct Ga {
     brood: Brood,
     episodes: Episodes,
-    /// Once those have ended, if too many qualify as parents: their indices, and their further episodes.
-    race: Option<(Vec<usize>, Episodes)>,
+    /// It follows those, if too many qualify as parents.
+    race: Option<Race>,
 }
 
 impl Ga {
@@ -146,28 +144,26 @@ impl Ga {
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
         let brood = &self.brood;
         let child = brood.children();
+        let (seed, generation) = (brood.seed, brood.generation);
         let entrant = move |index, place: &[u64]| Entrant {
             brain: Arc::new(Brain::new(child(index))),
             seed: streams::seed(Purpose::Training, place),
         };
-        let (seed, generation) = (brood.seed, brood.generation);
+        let parents = brood.settings.operators().parents(brood.population);
         let steps = match &mut self.race {
             None => self.episodes.play_stint(backend, move |index| {
                 entrant(index, &[seed, generation, index as u64])
             }),
-            Some((runners, race)) => race.play_stint(backend, move |lap| {
-                entrant(runners[lap / RACE_EPISODES], &[seed, generation, u64::MAX, lap as u64])
+            Some(race) => race.play_stint(backend, parents, move |index, lap| {
+                entrant(index, &[seed, generation, index as u64, lap])
             }),
         }?;
         let qualifiers = brood.settings.selection.qualifiers(brood.population);
-        if self.episodes.is_done()
-            && self.race.is_none()
-            && qualifiers > brood.settings.operators().parents(brood.population)
-        {
-            let runners = selection::fittest(self.episodes.outcomes().map(fitness::of), qualifiers);
-            self.race = Some((runners, Episodes::new(qualifiers * RACE_EPISODES)));
+        if self.episodes.is_done() && self.race.is_none() && qualifiers > parents {
+            let fitness: Vec<_> = self.episodes.outcomes().map(fitness::of).collect();
+            self.race = Some(Race::new(&fitness, qualifiers));
         }
-        let is_over = self.race.as_ref().map_or(&self.episodes, |(_, race)| race).is_done();
+        let is_over = self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over);
         Ok((steps, is_over.then(|| self.next_generation(backend))))
     }
 
@@ -186,22 +182,20 @@ impl Ga {
         let brood = &mut self.brood;
         let played = std::mem::replace(&mut self.episodes, Episodes::new(brood.population));
         let operators = brood.settings.operators();
-        let mut fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
-        let mut steps = played.steps();
-        if let Some((runners, race)) = self.race.take() {
-            let firsts = std::mem::replace(&mut fitness, vec![0; brood.population]);
-            let mut laps = race.outcomes().map(fitness::of);
-            for runner in runners {
-                fitness[runner] = (firsts[runner] + laps.by_ref().take(RACE_EPISODES).sum::<u64>())
-                    / (1 + RACE_EPISODES as u64);
-            }
-            steps += race.steps();
-        }
-        let best = selection::fittest(fitness.iter(), operators.parents(brood.population));
+        let steps = played.steps() + self.race.as_ref().map_or(0, Race::steps);
+        let best = self.race.take().map_or_else(
+            || {
+                let fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
+                let best = selection::fittest(fitness.iter(), operators.parents(brood.population));
+                best.into_iter().map(|index| (index, fitness[index])).collect()
+            },
+            Race::winners,
+        );
         let eligible = &best[..operators.selection.eligible(brood.population)];
-        let totals = running_totals(eligible.iter().map(|&index| fitness[index] as f64));
+        let totals = running_totals(eligible.iter().map(|&(_, fitness)| fitness as f64));
         let mutation_rate = operators.mutation.rate().at(brood.best());
-        brood.parents = backend.install(|| best.into_par_iter().map(brood.children()).collect());
+        let best = best.into_par_iter().map(|(index, _)| index);
+        brood.parents = backend.install(|| best.map(brood.children()).collect());
         brood.totals = totals;
         brood.generation += 1;
         Report {

@@ -18,6 +18,7 @@ mod mutation;
 mod neat;
 mod noise;
 mod ppo;
+mod race;
 mod schedule;
 mod selection;
 pub(crate) mod streams;

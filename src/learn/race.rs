@@ -1,0 +1,83 @@
+//! Picking a few parents from many qualifiers.
+//!
+//! The best of many single lives belong to the lucky and the reckless: a crash in one life of five
+//! hardly hurts a snake's chance of one fine life. So qualifiers race in *heats*, each of which keeps
+//! the best quarter by their mean. Every heat has as many episodes, so the last few play dozens each.
+
+use serde::{Deserialize, Serialize};
+
+use super::{fitness, selection};
+use crate::backend::{Backend, Entrant, Episodes};
+use crate::error::Result;
+
+/// Each runner's episodes in the first heat.
+const FIRST_LAPS: usize = 3;
+/// A heat keeps one runner in this many.
+const CUT: usize = 4;
+
+#[derive(Serialize, Deserialize)]
+pub struct Race {
+    /// Each one's index in its generation, and its total fitness. Best first.
+    runners: Vec<(usize, u64)>,
+    /// The lives that each has had.
+    lives: u64,
+    /// The steps that the finished heats took.
+    steps: u64,
+    /// Each runner's laps in turn. There are none once the race is over.
+    heat: Episodes,
+}
+
+impl Race {
+    /// Enters the fittest of a generation, after one life each.
+    pub fn new(fitness: &[u64], qualifiers: usize) -> Self {
+        let runners = selection::fittest(fitness.iter(), qualifiers);
+        Self {
+            runners: runners.into_iter().map(|index| (index, fitness[index])).collect(),
+            lives: 1,
+            steps: 0,
+            heat: Episodes::new(qualifiers * FIRST_LAPS),
+        }
+    }
+
+    /// Plays toward a field of `winners`. `entrant` is given a runner's index, and which life it is.
+    pub fn play_stint(
+        &mut self,
+        backend: &mut Backend,
+        winners: usize,
+        entrant: impl Fn(usize, u64) -> Entrant + Sync,
+    ) -> Result<u64> {
+        let laps = self.heat.count() / self.runners.len();
+        let steps = self.heat.play_stint(backend, |episode| {
+            entrant(self.runners[episode / laps].0, self.lives + (episode % laps) as u64)
+        })?;
+        if self.heat.is_done() {
+            self.end_heat(laps, winners);
+        }
+        Ok(steps)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.heat.count() == 0
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Each one's index and mean fitness, best first.
+    pub fn winners(self) -> Vec<(usize, u64)> {
+        self.runners.into_iter().map(|(index, total)| (index, total / self.lives)).collect()
+    }
+
+    fn end_heat(&mut self, laps: usize, winners: usize) {
+        for (episode, outcome) in self.heat.outcomes().enumerate() {
+            self.runners[episode / laps].1 += fitness::of(outcome);
+        }
+        self.runners.sort_by_key(|&(_, total)| std::cmp::Reverse(total));
+        self.runners.truncate(winners.max(self.runners.len() / CUT));
+        self.lives += laps as u64;
+        self.steps += self.heat.steps();
+        let laps = if self.runners.len() > winners { laps * CUT } else { 0 };
+        self.heat = Episodes::new(self.runners.len() * laps);
+    }
+}
