@@ -27,6 +27,7 @@
 //! |---|---|
 //! | `viewer` | The window, behind the default cargo feature of that name |
 //! | [`bench`](mod@bench) | Timing the CPU against GPUs |
+//! | [`export`] | Models as ONNX files, pictures and films |
 //! | [`render`] | Drawing either world, into a window or a picture |
 //! | [`run`] | Training runs, their folders, and evaluation |
 //! | [`learn`] | The algorithms that breed |
@@ -44,6 +45,7 @@ pub mod backend;
 pub mod bench;
 mod chart;
 mod error;
+pub mod export;
 pub mod gpu;
 pub mod grid;
 pub mod learn;
@@ -53,7 +55,6 @@ pub mod render;
 pub mod run;
 #[cfg(feature = "viewer")]
 pub mod viewer;
-
 mod world;
 
 pub use error::{Error, Result};

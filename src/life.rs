@@ -25,3 +25,6 @@ pub struct Outcome {
     /// `None` if it won, by filling the board.
     pub death: Option<Death>,
 }
+
+/// No run counts this many steps, ticks or lives, and counting on from it cannot overflow.
+pub(crate) const MAX_COUNT: u64 = 1 << 60;

@@ -1,12 +1,23 @@
 //! Refusing a job that cannot fit in memory, before it allocates.
 
+use std::fmt::Display;
+
 use indicatif::HumanBytes;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, Result};
 
-/// Fails, with both sizes, if a job needs more bytes than are free.
-pub fn require(job: impl std::fmt::Display, needed: u64) -> Result<()> {
+/// Fails, with both sizes, if a job needs more bytes than are free or allowed.
+pub fn require(job: impl Display, needed: u64) -> Result<()> {
+    require_free(&job, needed)?;
+    // Reserving touches no page, and fails under a cap such as `ulimit -v`.
+    let mut trial = Vec::<u8>::new();
+    let reserved = trial.try_reserve_exact(needed.try_into().unwrap_or(usize::MAX));
+    std::hint::black_box(trial);
+    reserved.map_err(|_| refusal(job, needed, "this process may not take that much"))
+}
+
+fn require_free(job: impl Display, needed: u64) -> Result<()> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     // A system that will not say what it has is no reason to refuse a job.
     let Ok(system) = System::new_with_specifics(memory) else { return Ok(()) };
@@ -17,8 +28,9 @@ pub fn require(job: impl std::fmt::Display, needed: u64) -> Result<()> {
     if needed <= available {
         return Ok(());
     }
-    let (needed, available) = (HumanBytes(needed), HumanBytes(available));
-    Err(Error::Invalid(format!(
-        "{job} needs about {needed} of memory, and {available} is available"
-    )))
+    Err(refusal(job, needed, format_args!("{} is available", HumanBytes(available))))
+}
+
+fn refusal(job: impl Display, needed: u64, shortfall: impl Display) -> Error {
+    Error::Invalid(format!("{job} needs about {} of memory, and {shortfall}", HumanBytes(needed)))
 }

@@ -51,7 +51,7 @@ impl Format {
     }
 
     /// The most bytes that a file may have.
-    pub fn max_bytes(self) -> u64 {
+    pub(crate) fn max_bytes(self) -> u64 {
         if self == Self::Dna { Genome::LEN as u64 } else { 16 << 20 }
     }
 }

@@ -49,7 +49,7 @@ impl NeatGenome {
         Self::INPUTS.end..Self::INPUTS.end + Direction::ALL.len() as u32;
 
     /// Where an id is among the inputs followed by the nodes.
-    pub fn slot(&self, id: u32) -> Option<usize> {
+    pub(crate) fn slot(&self, id: u32) -> Option<usize> {
         match Self::INPUTS.contains(&id) {
             true => Some(id as usize),
             false => self

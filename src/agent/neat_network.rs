@@ -90,9 +90,20 @@ impl NeatNetwork {
         &self.genome
     }
 
+    /// Each neuron that reaches an output, after its sources: its place among the genome's nodes, its
+    /// bias, and its sources' slots and weights.
+    pub(crate) fn neurons(
+        &self,
+    ) -> impl Iterator<Item = (usize, f32, impl Iterator<Item = (usize, f32)>)> {
+        self.neurons.iter().map(|Neuron { slot, bias, dense, sparse, .. }| {
+            let dense = dense.iter().flat_map(|weights| weights.iter().copied().enumerate());
+            (slot - Survey::LEN, *bias, dense.chain(sparse.iter().copied()))
+        })
+    }
+
     /// The outputs' sums. They rank as their logistics do, but never round into a tie.
     ///
-    /// `levels` is left with the activation in each [slot](NeatGenome::slot) that is read.
+    /// `levels` is left with the activation of each input, and then of each node that is read.
     pub fn think(&self, survey: &Survey, levels: &mut Vec<f32>) -> [f32; OUTPUTS] {
         levels.resize(Survey::LEN + self.genome.nodes.len(), 0.0);
         levels[..Survey::LEN].copy_from_slice(&survey.0);

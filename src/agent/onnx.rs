@@ -1,11 +1,13 @@
 //! Writing ONNX files. The messages are the few parts of `onnx.proto` that they need, with its field numbers.
 
-use ndarray::{ArrayViewD, Dimension as _};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewD, Dimension as _};
 use prost::Message;
 
 const IR_VERSION: i64 = 7;
 const OPSET: i64 = 13;
+/// The codes for a tensor of floats, and for an attribute that is one integer.
 const FLOAT: i32 = 1;
+const INTEGER: i32 = 2;
 
 /// A model under construction, from one `[batch, n]` input to one output. Values are known by name.
 pub struct Builder(Graph);
@@ -33,9 +35,31 @@ impl Builder {
     }
 
     pub fn apply(&mut self, operator: &str, inputs: &[&str]) -> String {
+        self.push(operator, inputs, None)
+    }
+
+    /// `input · weights + biases`.
+    pub fn dense(
+        &mut self,
+        input: &str,
+        weights: ArrayView2<f32>,
+        biases: ArrayView1<f32>,
+    ) -> String {
+        let [weights, biases] = [weights.into_dyn().reborrow(), biases.into_dyn().reborrow()]
+            .map(|values| self.constant(values));
+        self.apply("Gemm", &[input, &weights, &biases])
+    }
+
+    /// The columns of some values, side by side.
+    pub fn join(&mut self, values: &[&str]) -> String {
+        self.push("Concat", values, Some(Attribute { name: "axis".into(), i: 1, r#type: INTEGER }))
+    }
+
+    fn push(&mut self, operator: &str, inputs: &[&str], attribute: Option<Attribute>) -> String {
         let name = format!("value{}", self.0.node.len());
         let input = inputs.iter().map(|&name| name.into()).collect();
-        self.0.node.push(Node { input, output: vec![name.clone()], op_type: operator.into() });
+        let (output, op_type) = (vec![name.clone()], operator.into());
+        self.0.node.push(Node { input, output, op_type, attribute });
         name
     }
 
@@ -102,6 +126,18 @@ struct Node {
     output: Vec<String>,
     #[prost(string, tag = 4)]
     op_type: String,
+    #[prost(message, optional, tag = 5)]
+    attribute: Option<Attribute>,
+}
+
+#[derive(Message)]
+struct Attribute {
+    #[prost(string, tag = 1)]
+    name: String,
+    #[prost(int64, tag = 3)]
+    i: i64,
+    #[prost(int32, tag = 20)]
+    r#type: i32,
 }
 
 #[derive(Message)]

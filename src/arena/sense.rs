@@ -33,7 +33,8 @@ pub const LEVEL_BITS: u32 = 16;
 const WALL_INSET: f64 = 9.5;
 
 /// What a sector can see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
     /// The edge of the arena.
     Wall,
@@ -63,7 +64,7 @@ impl Vision {
     }
 
     /// The bearings from the heading that a sector covers, in radians.
-    pub fn bearings(sector: usize) -> std::ops::Range<f64> {
+    pub(crate) fn bearings(sector: usize) -> std::ops::Range<f64> {
         let wedge = (sector ^ (SECTORS / 2)) as f64 - (SECTORS / 2) as f64;
         let width = std::f64::consts::TAU / WEDGES as f64;
         wedge * width..(wedge + 1.0) * width

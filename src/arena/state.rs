@@ -14,7 +14,10 @@ use super::units::{
     FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, SCORE_PER_NIBBLE, WALL_MARGIN,
 };
 use crate::error::{Error, Result};
-use crate::life::{Death, Outcome};
+use crate::life::{Death, MAX_COUNT, Outcome};
+
+/// Further from the origin than the longest body reaches from the largest arena, in subpixels.
+const FAR: u32 = 1 << 26;
 
 /// One snake, living or dead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +74,11 @@ impl Snake {
             age: 0,
             death: None,
         }
+    }
+
+    fn fits(&self, physics: &Physics) -> bool {
+        (1..=physics.rules().max_length as usize).contains(&self.segments.len())
+            && (0..Heading::FULL_TURN).contains(&self.heading.0)
     }
 
     fn reaches(&self, nibble: &Nibble) -> bool {
@@ -166,10 +174,7 @@ impl Arena {
     /// Refuses an arena that these rules could not have made.
     pub(crate) fn check(&self, physics: &Physics) -> Result<()> {
         let rules = physics.rules();
-        let fits = |snake: &Snake| {
-            (1..=rules.max_length as usize).contains(&snake.segments.len())
-                && (0..Heading::FULL_TURN).contains(&snake.heading.0)
-        };
+        let fits = |snake: &Snake| snake.fits(physics);
         if self.nibbles.len() == rules.nibbles as usize && self.snakes.iter().all(fits) {
             return Ok(());
         }
@@ -177,6 +182,29 @@ impl Arena {
             "an arena does not fit the rules: expected {} nibbles, and snakes of 1 to {} segments",
             rules.nibbles, rules.max_length
         )))
+    }
+
+    /// Whether a saved arena can be played on with this many snakes.
+    pub(crate) fn is_sound(&self, physics: &Physics, snakes: usize) -> bool {
+        let rules = physics.rules();
+        let within =
+            |limit| move |at: &Point| at.x.unsigned_abs().max(at.y.unsigned_abs()) <= limit;
+        let is_sound = |snake: &Snake| {
+            snake.fits(physics)
+                && snake.segments.iter().all(within(FAR))
+                && snake.velocities.len() <= rules.max_length as usize
+                && snake.health.0.unsigned_abs() <= physics.max_health.0 as u32
+                && snake.age <= rules.max_ticks
+        };
+        let drifts = |nibble: &Nibble| {
+            within(FAR)(&nibble.position) && within(MAX_DRIFT as u32)(&nibble.velocity)
+        };
+        self.check(physics).is_ok()
+            && self.tick < MAX_COUNT
+            && self.nibbles.iter().all(drifts)
+            && self.snakes.len() == snakes
+            && self.snakes.iter().all(is_sound)
+            && self.replaced.iter().all(|(tick, snake)| *tick <= self.tick && is_sound(snake))
     }
 
     /// Ends a tick for a snake that has moved and hungered: it eats, and then it may die.

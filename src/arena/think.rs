@@ -19,9 +19,11 @@ pub const MAX_SUM: i32 = ((PIECES as i32) << PIECE_SHIFT) - 1;
 /// An output of 1.
 const FULL_OUTPUT: i32 = FULL_LEVEL << LOGISTIC_BITS;
 pub const GAIN_BITS: u32 = 14;
-/// Makes a turn of ten times the difference between the outputs.
+/// The turn is this many times the difference between the outputs.
+pub const TURN_PER_OUTPUT: i32 = 10;
+/// The same, in fixed point.
 pub const TURN_GAIN: i32 =
-    ((10 * Turn::FULL as i64) << GAIN_BITS).div_euclid(FULL_OUTPUT as i64) as i32;
+    (((TURN_PER_OUTPUT * Turn::FULL) as i64) << GAIN_BITS).div_euclid(FULL_OUTPUT as i64) as i32;
 
 /// Every neuron of one snake in one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

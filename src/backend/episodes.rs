@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::seats::{Seat, Seats};
 use super::{Backend, Cluster};
 use crate::agent::Agent;
-use crate::arena::{Arena, Brain};
+use crate::arena::{Arena, Brain, Physics};
 use crate::error::{Error, Result};
 use crate::life::Outcome;
 
@@ -150,6 +150,18 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
     /// The outcomes of those that have ended, in the order of their numbers.
     pub fn outcomes(&self) -> impl Iterator<Item = T> {
         self.outcomes.iter().flatten().copied()
+    }
+
+    /// Whether saved episodes number `count`, and can be played on: by `physics`, or else on the grid.
+    pub(crate) fn is_sound(&self, count: usize, physics: Option<&Physics>) -> bool {
+        let mut seated = HashSet::new();
+        let is_seated = |Seat { episode, arena }: &Seat| {
+            matches!(self.outcomes.get(*episode), Some(None))
+                && seated.insert(*episode)
+                && physics.is_some_and(|physics| arena.is_sound(physics, 1))
+        };
+        (self.outcomes.len(), self.outcomes().count()) == (count, self.finished)
+            && self.seats.to_vec().is_ok_and(|seats| seats.iter().all(is_seated))
     }
 
     /// Plays for a fraction of a second, each episode at one go, and returns the steps taken by all ranks.

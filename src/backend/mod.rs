@@ -168,7 +168,7 @@ impl Backend {
     }
 
     /// How many snakes to play at once to keep it busy. More are split up.
-    pub fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         match &self.engine {
             Engine::Gpu(gpu) => gpu.capacity(),
             Engine::Resident(resident) => resident.tuning.slots,
@@ -177,7 +177,7 @@ impl Backend {
     }
 
     /// How many ticks to advance this many snakes in one call, so that it is efficient but brief.
-    pub fn stint(&self, snakes: usize) -> u32 {
+    pub(crate) fn stint(&self, snakes: usize) -> u32 {
         let affordable = MAX_STINT_TIME.div_duration_f64(self.time_per_step) / snakes as f64;
         (affordable as u32).clamp(1, MAX_STINT_TICKS)
     }
@@ -222,6 +222,12 @@ impl Backend {
             self.time_per_step = started.elapsed().div_f64(steps as f64);
         }
         Ok(steps)
+    }
+
+    /// Does to its GPU what a driver's reset would.
+    #[cfg(test)]
+    pub(crate) fn lose_device(&self) {
+        self.engine.kernel().unwrap().gpu.device.destroy();
     }
 
     pub(crate) fn level(&self) -> Level {

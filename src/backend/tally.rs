@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::life::Outcome;
+use crate::life::{MAX_COUNT, Outcome};
 
 /// Totals over many lives. They are integers, so the order of adding does not matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,14 @@ impl Tally {
         self.most_eaten = self.most_eaten.max(other.most_eaten);
         self.ticks += other.ticks;
         self.deaths = std::array::from_fn(|cause| self.deaths[cause] + other.deaths[cause]);
+    }
+
+    /// Whether a saved tally adds up.
+    pub(crate) fn is_sound(&self) -> bool {
+        [self.lives, self.eaten, self.ticks].iter().all(|&count| count < MAX_COUNT)
+            && self.eaten_squared < u128::from(MAX_COUNT).pow(2)
+            && self.deaths.iter().map(|&deaths| u128::from(deaths)).sum::<u128>()
+                <= self.lives.into()
     }
 
     /// The statistics, which are all zero if no life was counted.

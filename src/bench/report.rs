@@ -26,7 +26,7 @@ pub struct Report {
 
 impl Report {
     /// The paths that were timed, in order.
-    pub fn paths(&self) -> Vec<&Path> {
+    pub(crate) fn paths(&self) -> Vec<&Path> {
         let first =
             self.rows.chunk_by(|a, b| (a.workload, a.snakes) == (b.workload, b.snakes)).next();
         first.into_iter().flatten().map(|row| &row.path).collect()

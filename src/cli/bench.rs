@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
 
     // Minutes of timing should not be the way to find that the chart cannot be written.
-    output::require_extension(&args.chart, "svg")?;
+    output::require_extension(&args.chart, &["svg"])?;
     let cannot_write = || format!("cannot write {}", args.chart.display());
     let is_new = !args.chart.exists();
     File::options().append(true).create(true).open(&args.chart).with_context(cannot_write)?;
@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     })?;
     drop(bar);
     if args.json { output::json(&report) } else { output::result(describe(&report)?) }?;
-    fs::write(&args.chart, report.to_svg()?).with_context(cannot_write)?;
+    output::file(&args.chart, report.to_svg()?)?;
     output::note(format_args!("Drew the chart in {}", args.chart.display()));
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! The command line, with one file for each subcommand.
 
 mod bench;
+mod completions;
 mod devices;
 mod eval;
+mod export;
 mod hardware;
 pub mod output;
 #[cfg(feature = "viewer")]
@@ -23,7 +25,10 @@ use snakepit::backend::Cluster;
 
 /// Evolves neural-network snakes, on the CPU or a GPU.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:\n  snakepit train\n  snakepit eval runs/1 champion\n  snakepit help render"
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -39,9 +44,12 @@ enum Command {
     Play(play::Args),
     Plot(plot::Args),
     Render(render::Args),
+    Export(export::Args),
     Bench(bench::Args),
     /// List the CPU and the GPU adapters that snakepit can use
+    #[command(after_help = "Example:\n  snakepit devices")]
     Devices,
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -58,8 +66,10 @@ impl Cli {
             Command::Play(args) => play::run(&args)?,
             Command::Plot(args) => plot::run(&args)?,
             Command::Render(args) => render::run(&args)?,
+            Command::Export(args) => export::run(&args)?,
             Command::Bench(args) => bench::run(&args)?,
             Command::Devices => devices::run()?,
+            Command::Completions(args) => completions::run(&args)?,
         }
         Ok(ExitCode::SUCCESS)
     }

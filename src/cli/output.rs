@@ -22,15 +22,25 @@ pub fn note(text: impl Display) {
     _ = stderr().write_all(format!("{text}\n").as_bytes());
 }
 
-/// Refuses a name for an output file that says it is another kind, and so may be one of the user's.
-pub fn require_extension(path: &Path, extension: &str) -> anyhow::Result<()> {
-    let matches = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    anyhow::ensure!(matches, "{}: expected a name that ends in .{extension}", path.display());
-    Ok(())
+pub fn file(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Which of these an output file's name ends in. Any other may be one of the user's, and is refused.
+pub fn require_extension<'a>(path: &Path, extensions: &[&'a str]) -> anyhow::Result<&'a str> {
+    let found = path.extension().unwrap_or_default();
+    extensions.iter().copied().find(|known| found.eq_ignore_ascii_case(known)).with_context(|| {
+        format!("{}: expected a name that ends in .{}", path.display(), extensions.join(" or ."))
+    })
 }
 
 /// A path as it must be typed into a shell.
 pub fn quoted(path: &Path) -> String {
     let path = path.to_string_lossy();
+    if cfg!(windows) {
+        // A backslash escapes nothing there, and no name has a quote in it.
+        let is_plain = path.chars().all(|c| c.is_alphanumeric() || r"\/.:_-".contains(c));
+        return if is_plain { path.into() } else { format!("\"{path}\"") };
+    }
     shlex::try_quote(&path).unwrap_or_default().into_owned()
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use snakepit::run::{SavedRun, learning_curves};
 
 use super::output;
@@ -20,11 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let out = args.out.display();
-    output::require_extension(&args.out, "svg")?;
+    output::require_extension(&args.out, &["svg"])?;
     let runs: Vec<_> =
         args.runs.iter().map(|folder| SavedRun::open(folder)).collect::<Result<_, _>>()?;
-    std::fs::write(&args.out, learning_curves(&runs)?)
-        .with_context(|| format!("cannot write {out}"))?;
-    output::result(format_args!("Drew {out}"))
+    output::file(&args.out, learning_curves(&runs)?)?;
+    output::result(format_args!("Drew {}", args.out.display()))
 }

@@ -8,6 +8,7 @@ pub(crate) mod testing;
 
 #[cfg(feature = "viewer")]
 pub(crate) use adapter::INSTANCE;
-pub use adapter::{Adapter, adapters, best_adapter, find_adapter};
+pub(crate) use adapter::find_adapter;
+pub use adapter::{Adapter, adapters, best_adapter};
 pub(crate) use device::Device;
 pub(crate) use readback::{Pending, Readback};

@@ -1,12 +1,23 @@
 //! What the shaders' unit tests share.
 
+use std::io::{Write, stderr};
+
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{Adapter, adapters};
 
 /// An adapter, or `None` to skip the test. In CI, having none is a failure.
 pub fn adapter() -> Option<&'static Adapter> {
-    assert!(!adapters().is_empty() || std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
+    if adapters().is_empty() {
+        assert!(std::env::var_os("CI").is_none(), "CI needs a GPU adapter");
+        // Written directly, since the harness hides what a passing test prints.
+        let test = std::thread::current();
+        _ = writeln!(
+            stderr(),
+            "skipped for want of a GPU adapter: {}",
+            test.name().unwrap_or("a test")
+        );
+    }
     adapters().first()
 }
 

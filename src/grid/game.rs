@@ -193,6 +193,22 @@ impl Game {
         }
     }
 
+    /// Whether a saved game is one of this kind that can be played on.
+    pub(crate) fn is_sound(&self, board: Board, variant: Variant) -> bool {
+        let mut free = Cells::all(board);
+        let takes_a_cell = |&cell: &Cell| free.contains(cell).then(|| free.remove(cell)).is_some();
+        (self.board, self.variant) == (board, variant)
+            && self.body.len() >= 3
+            && self.body.iter().all(takes_a_cell)
+            && self.free == free
+            && free.contains(self.food)
+            && self.death.is_none()
+            && (self.eaten as usize) < self.body.len()
+            && self.hunger < self.hunger_limit()
+            && self.chasing <= self.hunger as usize
+            && self.steps <= (self.eaten + 1) * self.hunger_limit()
+    }
+
     /// Whether moving there would kill. The tail makes way.
     pub(super) fn is_deadly(&self, cell: Cell) -> bool {
         !self.free.contains(cell) && cell != self.tail()

@@ -19,7 +19,7 @@ impl Glance {
     /// How many patterns they have.
     pub const COUNT: usize = 1 << Self::LEN;
     /// The inputs of each kind.
-    pub const GROUPS: [(&str, Range<usize>); 4] =
+    pub(crate) const GROUPS: [(&str, Range<usize>); 4] =
         [("danger", 0..3), ("heading", 3..7), ("food", 7..11), ("hint", 11..14)];
 
     /// The inputs.
@@ -51,7 +51,7 @@ impl Glance {
     }
 
     /// The same, with one input changed.
-    pub fn flipped(self, input: usize) -> Self {
+    pub(crate) fn flipped(self, input: usize) -> Self {
         Self(self.0 ^ 1 << (input % Self::LEN))
     }
 

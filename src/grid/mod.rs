@@ -14,3 +14,6 @@ pub(crate) use cells::Cells;
 pub use game::{Game, Variant};
 pub use glance::Glance;
 pub use survey::{Survey, Surveyor};
+
+/// Moves in a second of real time.
+pub const MOVES_PER_SECOND: u32 = 10;

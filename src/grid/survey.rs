@@ -28,10 +28,10 @@ impl Survey {
     /// The number of inputs.
     pub const LEN: usize = WINDOW + SIDE * SIDE;
     /// The steps of the eight rays, clockwise from up.
-    pub const RAYS: [[i32; 2]; 8] =
+    pub(crate) const RAYS: [[i32; 2]; 8] =
         [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
     /// The inputs of each kind.
-    pub const GROUPS: [(&str, Range<usize>); 9] = [
+    pub(crate) const GROUPS: [(&str, Range<usize>); 9] = [
         ("rays", RAYS..HEADING),
         ("heading", HEADING..ROOM),
         ("room", ROOM..HUNGER),
@@ -45,7 +45,7 @@ impl Survey {
 
     /// Along one of [`Self::RAYS`]: the steps that leave the board, and whether the food lies there.
     #[inline(always)]
-    pub fn ray(game: &Game, [x, y]: [i32; 2]) -> (i32, bool) {
+    pub(crate) fn ray(game: &Game, [x, y]: [i32; 2]) -> (i32, bool) {
         let (head, food, board) = (game.head(), game.food(), game.board());
         let exit = |step, at, side| match step {
             0 => i32::MAX,

@@ -19,6 +19,10 @@ impl Adam {
         Self { momentum, means: vec![[0.0; 2]; parameters], weights: [0.0; 2] }
     }
 
+    pub fn parameters(&self) -> usize {
+        self.means.len()
+    }
+
     /// Takes in a gradient, and yields each parameter's step up it.
     pub fn steps(&mut self, gradient: &[f32]) -> impl Iterator<Item = f32> {
         let momentum = self.momentum;

@@ -32,6 +32,11 @@ impl Blueprint {
         Self { genes, hue: genome.0[Self::LEN] }
     }
 
+    /// Whether a saved one is whole.
+    pub fn is_sound(&self) -> bool {
+        self.genes.len() == Self::LEN && self.genes.iter().all(|gene| gene.is_finite())
+    }
+
     /// The nearest bytes.
     pub fn genome(&self) -> Genome {
         let mut genes = self.genes.clone();
@@ -83,7 +88,7 @@ impl Blueprint {
         each_neuron(&mut self.genes, |weights, bias, rest| {
             weights.iter_mut().for_each(|weight| *weight = weight.clamp(-LIMIT, LIMIT));
             let resting = rest * weights.iter().sum::<f32>();
-            *bias = bias.clamp(resting - LIMIT, resting + LIMIT);
+            *bias = bias.max(resting - LIMIT).min(resting + LIMIT);
         });
     }
 }

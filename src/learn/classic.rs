@@ -14,6 +14,7 @@ use super::{Crossover, Mutation, Origin, Rate, Report, Selection};
 use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake};
 use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
+use crate::life::MAX_COUNT;
 
 /// An arena forgets its best fitness this often.
 const RECORD_TICKS: u64 = 126;
@@ -195,13 +196,34 @@ impl Classic {
         Self { settings: settings.clone(), colonies, nominees: Vec::new() }
     }
 
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(
+        &self,
+        settings: &ClassicSettings,
+        population: usize,
+        physics: &Physics,
+    ) -> bool {
+        let is_sound = |colony: &Colony| {
+            colony.arena.is_sound(physics, settings.snakes_per_arena)
+                && colony.arena.snakes.iter().all(Snake::is_alive)
+                && colony.births < MAX_COUNT
+                && colony.record >= 0.0
+                && colony.lives.is_sound()
+        };
+        self.settings == *settings
+            && self.colonies.len() == population / settings.snakes_per_arena
+            && self.colonies.iter().all(is_sound)
+            && self.colonies.is_sorted_by_key(|colony| Reverse(colony.arena.tick))
+            && self.colonies[0].arena.tick <= self.goal()
+    }
+
     /// Advances as many colonies as the backend holds, toward the next reset of their records.
     pub fn play_stint(
         &mut self,
         backend: &mut Backend,
         max_ticks: u32,
     ) -> Result<(u64, Option<Report>)> {
-        let goal = (self.tick() / RECORD_TICKS + 1) * RECORD_TICKS;
+        let goal = self.goal();
         let arrived = self.colonies.partition_point(|colony| colony.arena.tick == goal);
         let behind = &mut self.colonies[arrived..];
         let (tick, snakes) = (behind[0].arena.tick, behind[0].arena.snakes.len());
@@ -251,6 +273,11 @@ impl Classic {
     /// The tick that every colony has reached.
     fn tick(&self) -> u64 {
         self.colonies.last().map_or(0, |colony| colony.arena.tick)
+    }
+
+    /// The next reset of their records.
+    fn goal(&self) -> u64 {
+        (self.tick() / RECORD_TICKS + 1) * RECORD_TICKS
     }
 
     fn end_round(&mut self) -> Report {

@@ -16,9 +16,10 @@ use super::mutation::MAX_SIGMA;
 use super::noise::{Noise, normals};
 use super::streams::{self, Purpose};
 use super::{Origin, Report, fitness, schedule};
-use crate::arena::{Brain, Genome};
+use crate::arena::{Brain, Genome, Physics};
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::{Result, check_range};
+use crate::life::MAX_COUNT;
 
 /// Each layer's share of every σ and step. Inputs are few and faint, so the first layer's is larger.
 const LAYER_SCALES: [f32; 3] = [2.0, 1.0, 1.0];
@@ -127,6 +128,17 @@ impl Es {
                 centre,
             },
         }
+    }
+
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(&self, settings: &EsSettings, population: usize, physics: &Physics) -> bool {
+        let Self { cloud, optimiser, average, episodes } = self;
+        (&cloud.settings, cloud.pairs) == (settings, population / 2)
+            && cloud.generation < MAX_COUNT
+            && cloud.centre.is_sound()
+            && average.is_sound()
+            && optimiser.parameters() == Blueprint::LEN
+            && episodes.is_sound(population, Some(physics))
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {

@@ -16,9 +16,10 @@ use super::race::Race;
 use super::streams::{self, Purpose};
 use super::{Crossover, Mutation, Origin, Rate, Report, Selection, fitness, selection};
 use crate::arena::units::SCORE_PER_NIBBLE;
-use crate::arena::{Brain, Genome};
+use crate::arena::{Brain, Genome, Physics};
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::{Result, check_range};
+use crate::life::MAX_COUNT;
 
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +140,22 @@ impl Ga {
             totals: Vec::new(),
         };
         Self { brood, episodes: Episodes::new(population), race: None }
+    }
+
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(&self, settings: &GaSettings, population: usize, physics: &Physics) -> bool {
+        let (Brood { generation, parents, totals, .. }, operators) =
+            (&self.brood, settings.operators());
+        let counts = (operators.parents(population), operators.selection.eligible(population));
+        (&self.brood.settings, self.brood.population) == (settings, population)
+            && (*generation == 0 || (parents.len(), totals.len()) == counts)
+            && *generation < MAX_COUNT
+            && totals.iter().all(|&total| total >= 0.0)
+            && self.episodes.is_sound(population, Some(physics))
+            && self
+                .race
+                .iter()
+                .all(|race| self.episodes.is_done() && race.is_sound(population, counts.0, physics))
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {

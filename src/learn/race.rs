@@ -7,8 +7,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{fitness, selection};
+use crate::arena::Physics;
 use crate::backend::{Backend, Entrant, Episodes};
 use crate::error::Result;
+use crate::life::MAX_COUNT;
 
 /// Each runner's episodes in the first heat.
 const FIRST_LAPS: usize = 3;
@@ -56,6 +58,18 @@ impl Race {
         Ok(steps)
     }
 
+    /// Whether a saved race of one generation can go on toward a field of `winners`.
+    pub fn is_sound(&self, population: usize, winners: usize, physics: &Physics) -> bool {
+        let (runners, episodes) = (self.runners.len(), self.heat.count());
+        runners > winners
+            && self.runners.iter().all(|&(index, total)| index < population && total < MAX_COUNT)
+            && (1..MAX_COUNT).contains(&self.lives)
+            && self.steps < MAX_COUNT
+            && episodes > 0
+            && episodes.is_multiple_of(runners)
+            && self.heat.is_sound(episodes, Some(physics))
+    }
+
     pub fn is_over(&self) -> bool {
         self.heat.count() == 0
     }
@@ -79,5 +93,36 @@ impl Race {
         self.steps += self.heat.steps();
         let laps = if self.runners.len() > winners { laps * CUT } else { 0 };
         self.heat = Episodes::new(self.runners.len() * laps);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::arena::{Brain, Genome, Rules};
+    use crate::backend::{BackendKind, BackendOptions};
+
+    #[test]
+    fn good_snakes_overtake_lucky_ones_in_heats_of_equal_size() {
+        let good = Genome(*include_bytes!("../../genomes/steady.dna"));
+        let physics = Physics::new(&Rules { max_ticks: 1000, ..Rules::default() }).unwrap();
+        let options = BackendOptions::of(BackendKind::Cpu);
+        let mut backend = Backend::open(physics, &options, Default::default()).unwrap();
+        // The two that can steer had the worst first lives of all who qualify.
+        let first_lives: Vec<_> = (0..40).rev().map(|rank| 30 * rank).collect();
+        let entrant = |index, life| Entrant {
+            brain: Arc::new(Brain::new(if index >= 30 { good.clone() } else { Genome::ZERO })),
+            seed: life,
+        };
+        let (mut race, mut heats) = (Race::new(&first_lives, 32), Vec::new());
+        while !race.is_over() {
+            heats.push((race.runners.len(), race.heat.count()));
+            race.play_stint(&mut backend, 2, entrant).unwrap();
+        }
+        heats.dedup();
+        assert_eq!(heats, [(32, 96), (8, 96)]);
+        assert!(race.winners().into_iter().map(|(index, _)| index).eq([30, 31]));
     }
 }

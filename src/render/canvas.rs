@@ -1,15 +1,15 @@
 //! Drawing with no window.
 
 use emath::{Pos2, Rect, vec2};
+use parking_lot::Mutex;
 
 use super::camera::Camera;
-use super::renderer::Renderer;
+use super::compositor::{Compositor, Overlay, View};
 use super::scene::Scene;
 use crate::error::{Result, check_range};
 use crate::gpu::{Adapter, Device, Readback};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const MAX_SIDE: u32 = 8192;
 
 /// Pixels in sRGB.
 pub struct Picture {
@@ -35,15 +35,18 @@ impl Picture {
 /// A texture to draw scenes in, and to read them back from.
 pub struct Canvas {
     gpu: Device,
-    renderer: Renderer,
+    compositor: Mutex<Compositor>,
     texture: wgpu::Texture,
 }
 
 impl Canvas {
+    /// In pixels.
+    pub const MAX_SIDE: u32 = 8192;
+
     /// Opens a device of its own on the adapter.
     pub fn new(adapter: &Adapter, width: u32, height: u32) -> Result<Self> {
-        check_range("width", width, 1..=MAX_SIDE)?;
-        check_range("height", height, 1..=MAX_SIDE)?;
+        check_range("width", width, 1..=Self::MAX_SIDE)?;
+        check_range("height", height, 1..=Self::MAX_SIDE)?;
         let gpu = Device::open(adapter)?;
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("canvas"),
@@ -55,14 +58,24 @@ impl Canvas {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         });
-        let renderer = Renderer::new(&gpu.device, FORMAT);
+        let compositor = Mutex::new(Compositor::new(&gpu, FORMAT));
         gpu.check()?;
-        Ok(Self { gpu, renderer, texture })
+        Ok(Self { gpu, compositor, texture })
     }
 
     /// Draws a scene, and waits for its pixels.
-    pub fn paint(&self, camera: &Camera, scene: &Scene) -> Result<Picture> {
-        let Self { gpu, renderer, texture } = self;
+    pub fn paint(&self, camera: Camera, scene: Scene) -> Result<Picture> {
+        let size = vec2(self.texture.width() as f32, self.texture.height() as f32);
+        let viewport = Rect::from_min_size(Pos2::ZERO, size);
+        self.compose(&View { viewport, camera, scene }, Overlay::empty())
+    }
+
+    /// The same, under panels.
+    pub(crate) fn compose(&self, view: &View, overlay: Overlay) -> Result<Picture> {
+        let Self { gpu, texture, .. } = self;
+        let mut compositor = self.compositor.lock();
+        compositor.draw(gpu, Some((texture, view)), overlay);
+
         let (width, height) = (texture.width(), texture.height());
         let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let readback = Readback::new(gpu, (row_bytes * height) as usize);
@@ -70,8 +83,6 @@ impl Canvas {
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let viewport = Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32));
-        drop(renderer.draw(&mut encoder, texture, viewport, camera, scene));
         let destination = wgpu::TexelCopyBufferInfo { buffer: &readback.buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
         let pending = readback.submit(gpu, encoder, readback.buffer.size());

@@ -53,10 +53,16 @@ pub fn encode(config: &Config, trainer: &Trainer, bytes: Vec<u8>) -> Result<Vec<
 }
 
 pub fn decode(payload: &[u8]) -> Result<(Config, Trainer)> {
-    let (config, trainer): (&str, _) = postcard::from_bytes(payload).map_err(|cause| {
+    let (config, trainer): (&str, Trainer) = postcard::from_bytes(payload).map_err(|cause| {
         Error::Invalid(format!("expected a saved run, found other data ({cause})"))
     })?;
-    Ok((Config::from_toml(config)?, trainer))
+    let config = Config::from_toml(config)?;
+    if !trainer.is_sound(&config)? {
+        let problem =
+            "expected a saved run, found one whose parts do not fit together; it is damaged";
+        return Err(Error::Invalid(problem.into()));
+    }
+    Ok((config, trainer))
 }
 
 fn read_payload(path: &Path) -> Result<Vec<u8>> {

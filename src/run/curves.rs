@@ -8,54 +8,87 @@ use crate::error::{Error, Result};
 
 /// An axis reaches back from the longest run to this share of the shortest.
 const EARLIEST_SHARE: f64 = 0.01;
+/// A line of a round's mean has at most this many points for each doubling of the rounds.
+const POINTS_PER_DOUBLING: usize = 64;
 
-/// Runs that differ only in their seeds, budgets and hardware. They share a colour.
+/// Lines of one colour.
 struct Family<'a> {
-    first: &'a SavedRun,
-    histories: Vec<Vec<Metrics>>,
+    label: String,
+    histories: Vec<&'a [Metrics]>,
+    /// The rounds to draw, each with its result.
+    points: fn(&[Metrics]) -> Vec<(&Metrics, f64)>,
 }
 
-impl Family<'_> {
-    fn label(&self) -> String {
-        let (config, folder) = (self.first.config(), self.first.folder().display());
-        let others = match self.histories.len() - 1 {
+/// An SVG of each run's champion. Runs that differ only in their seeds, budgets and hardware share a
+/// colour.
+pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
+    let histories: Vec<_> = runs.iter().map(SavedRun::history).collect::<Result<_>>()?;
+    let mut kin: Vec<(&SavedRun, Vec<&[Metrics]>)> = Vec::new();
+    for (run, history) in runs.iter().zip(&histories) {
+        if history.is_empty() {
+            let problem = "there is nothing to plot until its first generation ends";
+            return Err(Error::content(run.folder(), problem));
+        }
+        let is_like = |first: &SavedRun| {
+            Config { seed: first.config().seed, ..run.config().clone() }.breeds_as(first.config())
+        };
+        match kin.iter_mut().find(|(first, _)| is_like(first)) {
+            Some((_, histories)) => histories.push(history),
+            None => kin.push((run, vec![history])),
+        }
+    }
+    let families = kin.into_iter().map(|(first, histories)| {
+        let others = match histories.len() - 1 {
             0 => String::new(),
             others => format!(" and {others} more"),
         };
-        format!("{}, population {}: {folder}{others}", config.algorithm, config.population())
-    }
+        let label = format!("{}: {}{others}", name(first.config()), first.folder().display());
+        Family { label, histories, points: champions }
+    });
+    draw("The champion's mean result", &families.collect::<Vec<_>>())
 }
 
-/// An SVG of each run's learning curve.
-pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
-    let mut families: Vec<Family> = Vec::new();
-    for run in runs {
-        let history = run.history()?;
-        if history.is_empty() {
-            return Err(Error::content(
-                run.folder(),
-                "there is nothing to plot until its first generation ends",
-            ));
-        }
-        let is_kin = |family: &&mut Family| {
-            let theirs = family.first.config();
-            Config { seed: theirs.seed, ..run.config().clone() }.breeds_as(theirs)
-        };
-        match families.iter_mut().find(is_kin) {
-            Some(family) => family.histories.push(history),
-            None => families.push(Family { first: run, histories: vec![history] }),
-        }
+/// An SVG of a run's champion, and of the snakes that it trains on.
+pub(super) fn of_one_run(config: &Config, history: &[Metrics]) -> Result<String> {
+    let line =
+        |label: &str, points| Family { label: label.into(), histories: vec![history], points };
+    let title = format!("Mean {}: {}", config.world()?.food(), name(config));
+    draw(&title, &[line("The champion", champions), line("Lives in training", means)])
+}
+
+fn name(config: &Config) -> String {
+    format!("{}, population {}", config.algorithm, config.population())
+}
+
+/// A score changes only at a champion test.
+fn champions(history: &[Metrics]) -> Vec<(&Metrics, f64)> {
+    let tests = history.chunk_by(|a, b| a.champion == b.champion).map(|same| &same[0]);
+    tests.chain(history.last()).map(|round| (round, round.champion)).collect()
+}
+
+fn means(mut history: &[Metrics]) -> Vec<(&Metrics, f64)> {
+    let (mut points, all) = (Vec::new(), history.len());
+    while !history.is_empty() {
+        let count = (1 + (all - history.len()) / POINTS_PER_DOUBLING).min(history.len());
+        let (rounds, rest) = history.split_at(count);
+        let mean = rounds.iter().map(|round| round.mean).sum::<f64>() / count as f64;
+        points.push((&rounds[count - 1], mean));
+        history = rest;
     }
+    points
+}
+
+fn draw(title: &str, families: &[Family]) -> Result<String> {
     let heading_height = 52 + 20 * families.len() as u32;
     chart::svg((1000, heading_height + 420), |page| {
         let (heading, panels) = page.split_vertically(heading_height);
-        heading.draw_text("The champion's mean result", &(FONT, 24).into(), (24, 16))?;
+        heading.draw_text(title, &(FONT, 24).into(), (24, 16))?;
         for ((family, row), &colour) in families.iter().zip(0..).zip(colours()) {
-            chart::key(&heading, (24, 58 + 20 * row), colour, &family.label())?;
+            chart::key(&heading, (24, 58 + 20 * row), colour, &family.label)?;
         }
         let (left, right) = panels.split_horizontally(500);
-        draw_panel(&left, &families, "steps", |round| round.steps as f64)?;
-        draw_panel(&right, &families, "seconds", |round| round.seconds)
+        draw_panel(&left, families, "steps", |round| round.steps as f64)?;
+        draw_panel(&right, families, "seconds", |round| round.seconds)
     })
 }
 
@@ -65,13 +98,22 @@ fn colours() -> impl Iterator<Item = &'static RGBColor> {
 }
 
 fn draw_panel(panel: &Area, families: &[Family], unit: &str, cost: fn(&Metrics) -> f64) -> Drawn {
-    let histories = || families.iter().flat_map(|family| &family.histories);
-    let ends = || {
-        histories().filter_map(|history| history.last()).map(|last| cost(last).clamp(1e-3, 1e18))
-    };
-    let (first, last) =
-        (EARLIEST_SHARE * ends().fold(f64::MAX, f64::min), ends().fold(1e-3, f64::max));
-    let best = histories().flatten().map(|round| round.champion).fold(1.0, f64::max).min(1e9);
+    let mut lines = Vec::new();
+    for (family, colour) in families.iter().zip(colours()) {
+        for history in &family.histories {
+            let points =
+                (family.points)(history).into_iter().map(|(round, result)| (cost(round), result));
+            // These bounds keep out whatever a spreadsheet or damage has put in the metrics.
+            let is_sane =
+                |(cost, result): &_| (0.0..1e19).contains(cost) && (0.0..1e10).contains(result);
+            lines.push((points.filter(is_sane).collect::<Vec<_>>(), colour));
+        }
+    }
+    let ends = || lines.iter().filter_map(|(points, _)| points.last()).map(|&(cost, _)| cost);
+    let last = ends().fold(1e-3, f64::max);
+    let first = EARLIEST_SHARE * ends().fold(last, f64::min).max(1e-3);
+    let results = lines.iter().flat_map(|(points, _)| points).map(|&(_, result)| result);
+    let best = results.fold(1.0, f64::max);
     let mut chart = ChartBuilder::on(panel)
         .margin(14)
         .x_label_area_size(40)
@@ -92,17 +134,11 @@ fn draw_panel(panel: &Area, families: &[Family], unit: &str, cost: fn(&Metrics) 
         })
         .y_label_formatter(&|&result| format!("{}", result as f32))
         .draw()?;
-    for (family, colour) in families.iter().zip(colours()) {
-        for history in &family.histories {
-            // A score changes only at a champion test.
-            let tests = history.chunk_by(|a, b| a.champion == b.champion).map(|same| &same[0]);
-            let points = tests.chain(history.last()).map(|round| (cost(round), round.champion));
-            let points: Vec<_> = points.filter(|&(cost, _)| cost >= first).collect();
-            let dot = if points.first() == points.last() { 3 } else { 0 };
-            chart.draw_series(
-                LineSeries::new(points, colour.mix(0.75).filled().stroke_width(2)).point_size(dot),
-            )?;
-        }
+    for (mut points, colour) in lines {
+        points.retain(|&(cost, _)| cost >= first);
+        let dot = if points.first() == points.last() { 3 } else { 0 };
+        let style = colour.mix(0.75).filled().stroke_width(2);
+        chart.draw_series(LineSeries::new(points, style).point_size(dot))?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
-//! Reading files of bounded size, and replacing files whole.
+//! Reading files of bounded size, and writing files that others may be reading.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -60,4 +60,20 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         fs::rename(&draft, path)
     };
     write().inspect_err(|_| _ = fs::remove_file(&draft)).map_err(Error::io("write", path))
+}
+
+/// Makes a file hold these bytes, writing only from where it differs. So a program that has the file
+/// open, and follows it as it grows, reads each byte once.
+pub fn extend(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let mut old = Vec::new();
+        (&file).take(bytes.len() as u64).read_to_end(&mut old)?;
+        let same = old.iter().zip(bytes).take_while(|(old, new)| old == new).count();
+        file.set_len(same as u64)?;
+        file.seek(SeekFrom::End(0))?;
+        file.write_all(&bytes[same..])
+    };
+    write().map_err(Error::io("write", path))
 }

@@ -10,12 +10,15 @@ use std::path::{Path, PathBuf};
 use super::budget::Steps;
 use super::config::Config;
 use super::trainer::Trainer;
-use super::{checkpoint, files, metrics};
+use super::{checkpoint, curves, files, metrics, tensorboard};
 use crate::error::{Error, Result};
 
 pub const CHECKPOINT: &str = "checkpoint.bin";
 pub const CONFIG: &str = "config.toml";
 pub const METRICS: &str = "metrics.csv";
+const CURVE: &str = "curve.svg";
+/// TensorBoard finds a run by the middle of this name.
+const EVENTS: &str = "events.out.tfevents.snakepit";
 const LOCK: &str = ".lock";
 
 /// These take the extension of the run's models.
@@ -82,33 +85,31 @@ impl Folder {
 
     pub fn save(&self, config: &Config, trainer: &Trainer) -> Result<()> {
         checkpoint::save(&self.path.join(CHECKPOINT), config, trainer)?;
+        let write = |name: &str, bytes: &[u8]| files::replace(&self.path.join(name), bytes);
         let mut repeat = config.clone();
         if let steps @ 1.. = trainer.settled_steps() {
             (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
         }
         if let Some(founder) = &trainer.founder {
-            files::replace(&self.path.join(model_name(FOUNDER, config)), &founder.to_bytes())?;
+            write(&model_name(FOUNDER, config), &founder.to_bytes())?;
             repeat.from = Some(model_name(FOUNDER, config).into());
         }
-        files::replace(
-            &self.path.join(CONFIG),
-            [CONFIG_PREAMBLE, &repeat.to_toml()?].concat().as_bytes(),
-        )?;
+        write(CONFIG, [CONFIG_PREAMBLE, &repeat.to_toml()?].concat().as_bytes())?;
+        let history = &trainer.history;
         if let Some(champion) = &trainer.champion {
-            files::replace(
-                &self.path.join(model_name(CHAMPION, config)),
-                &champion.agent().to_bytes(),
-            )?;
+            write(&model_name(CHAMPION, config), &champion.agent().to_bytes())?;
+            write(CURVE, curves::of_one_run(config, history)?.as_bytes())?;
         }
-        let path = self.path.join(METRICS);
-        files::replace(
-            &path,
-            &metrics::to_csv(&trainer.history).map_err(Error::io("write", &path))?,
-        )
+        let csv = metrics::to_csv(history).map_err(Error::io("write", &self.path.join(METRICS)))?;
+        write(METRICS, &csv)?;
+        let events = tensorboard::to_events(history, &config.world()?, trainer.began);
+        files::extend(&self.path.join(EVENTS), &events)
     }
 
     fn lock(path: &Path) -> Result<Self> {
+        // Windows locks no file that is open only to append.
         let lock = File::options()
+            .read(true)
             .append(true)
             .create(true)
             .open(path.join(LOCK))
@@ -130,7 +131,7 @@ pub fn model_name(stem: &str, config: &Config) -> String {
 
 fn refuse_if_taken(path: &Path, config: &Config) -> Result<()> {
     let [champion, founder] = [CHAMPION, FOUNDER].map(|stem| model_name(stem, config));
-    match [CHECKPOINT, CONFIG, &champion, METRICS, &founder]
+    match [CHECKPOINT, CONFIG, &champion, METRICS, &founder, CURVE, EVENTS]
         .into_iter()
         .find(|name| path.join(name).exists())
     {

@@ -4,16 +4,20 @@ mod budget;
 mod champion;
 mod checkpoint;
 mod config;
+mod contest;
 mod curves;
 mod evaluation;
 mod files;
 mod folder;
 mod footprint;
+#[cfg(test)]
+mod fuzz;
 mod metrics;
 mod model;
 mod ranks;
 mod saved;
 mod session;
+mod tensorboard;
 mod trainer;
 
 pub use budget::{Steps, TimeLimit};

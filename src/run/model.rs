@@ -51,7 +51,7 @@ impl Model {
     /// `champion`, `champion-neat` or `champion-dqn`.
     pub fn built_in(name: &str) -> Option<Self> {
         let (_, format, bytes) = BUILT_IN.into_iter().find(|(known, ..)| *known == name)?;
-        Agent::from_bytes(format, bytes).map(Self::from).ok()
+        Some(Agent::from_bytes(format, bytes).expect("the tests play each built-in model").into())
     }
 
     /// Its network.
@@ -76,7 +76,7 @@ impl Model {
     }
 
     /// The same network under other rules. Those of another world change nothing.
-    pub fn in_world(self, world: World) -> Self {
+    fn in_world(self, world: World) -> Self {
         match (self, world) {
             (Self::Arena(brain, _), World::Arena(rules)) => Self::Arena(brain, rules),
             (Self::Grid(pilot, _), World::Grid(board)) => Self::Grid(pilot, board),

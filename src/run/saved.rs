@@ -28,7 +28,7 @@ impl SavedRun {
     }
 
     /// The run that a path names: a folder, or the champion file inside one. `None` for other files.
-    pub fn named_by(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn named_by(path: &Path) -> Result<Option<Self>> {
         let is_its_champion = path.file_stem().is_some_and(|stem| stem == CHAMPION)
             && path.with_file_name(CHECKPOINT).exists();
         let folder = if is_its_champion { path.parent() } else { path.is_dir().then_some(path) };

@@ -163,6 +163,10 @@ impl Run {
     /// Writes its folder now.
     pub fn save(&mut self) -> Result<()> {
         self.check_unbroken()?;
+        debug_assert!(
+            self.trainer.is_sound(&self.config).unwrap_or(true),
+            "a resume would refuse it"
+        );
         let started = Instant::now();
         self.folder.iter().try_for_each(|folder| folder.save(&self.config, &self.trainer))?;
         self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * SAVE_RATIO);
@@ -263,4 +267,35 @@ fn require_memory(config: &Config, backend: &Backend) -> Result<()> {
 fn open_backend(config: &Config, cluster: Cluster) -> Result<Backend> {
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
     Backend::for_world(&config.world()?, &options, config.demand(cluster.ranks()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::BackendKind;
+
+    #[test]
+    fn a_run_that_loses_its_device_fails_and_resumes_to_the_same_champion() {
+        let Some(_) = crate::gpu::testing::adapter() else { return };
+        let champion = |mut run: Run| {
+            run.train(|_| ControlFlow::Continue(())).unwrap();
+            run.champion().unwrap().agent().clone()
+        };
+        let text =
+            "seed = 1\npopulation = 20\nsteps = 30000\nbackend = 'cpu'\nrules.max_ticks = 200";
+        let (config, folder) = (Config::from_toml(text).unwrap(), tempfile::tempdir().unwrap());
+        let expected = champion(Run::create_numbered(folder.path(), config.clone()).unwrap());
+        for backend in [BackendKind::Gpu, BackendKind::GpuResident] {
+            let mut run =
+                Run::create_numbered(folder.path(), Config { backend, ..config.clone() }).unwrap();
+            (0..2).for_each(|_| run.play_stint(u32::MAX).unwrap());
+            run.save().unwrap();
+            run.backend.lose_device();
+            assert!(matches!(run.train(|_| ControlFlow::Continue(())), Err(Error::Gpu(_))));
+            let path = run.folder().to_owned();
+            drop(run);
+            let on_cpu = Overrides { backend: Some(BackendKind::Cpu), ..Overrides::default() };
+            assert_eq!(champion(Run::resume(&path, &on_cpu).unwrap()), expected);
+        }
+    }
 }

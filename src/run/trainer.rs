@@ -1,23 +1,29 @@
 //! The state of a run, and the step that moves it on. It knows no file.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::champion::{Champion, Contest};
+use super::champion::Champion;
 use super::config::Config;
+use super::contest::Contest;
 use super::metrics::Metrics;
 use crate::agent::{Agent, Pilot};
+use crate::arena::Physics;
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::grid::Variant;
 use crate::learn::streams::{self, Purpose};
 use crate::learn::{Algorithm, Classic, Dqn, Es, Ga, Learner, Neat, Origin, Ppo, Report};
+use crate::life::MAX_COUNT;
+use crate::world::World;
 
 /// All that a checkpoint holds but the config, down to the snakes that are in mid-life.
 #[derive(Serialize, Deserialize)]
 pub struct Trainer {
     pub seed: u64,
+    /// When the run was made, in seconds since 1970.
+    pub began: f64,
     pub steps: u64,
     pub time: Duration,
     pub history: Vec<Metrics>,
@@ -74,6 +80,7 @@ impl Trainer {
         };
         Ok(Self {
             seed,
+            began: UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
             steps: 0,
             time: Duration::ZERO,
             history: Vec::new(),
@@ -83,6 +90,42 @@ impl Trainer {
             tested_at: 0,
             contest: None,
         })
+    }
+
+    /// Whether a saved one can go on under this config. A checksum cannot say that: it does not catch
+    /// a file that was edited, and all that follows trusts its lengths and indices.
+    pub fn is_sound(&self, config: &Config) -> Result<bool> {
+        let (physics, population) = (&Physics::new(&config.rules)?, config.population());
+        let (format, world) = (config.algorithm.format(), config.world()?);
+        let learns = match (config.algorithm, &self.learner, &world) {
+            (Algorithm::Ga, Learner::Ga(ga), _) => ga.is_sound(&config.ga, population, physics),
+            (Algorithm::Es, Learner::Es(es), _) => es.is_sound(&config.es, population, physics),
+            (Algorithm::Ppo, Learner::Ppo(ppo), _) => {
+                ppo.is_sound(&config.ppo, population, physics)
+            }
+            (Algorithm::Classic, Learner::Classic(classic), _) => {
+                classic.is_sound(&config.classic, population, physics)
+            }
+            (Algorithm::Neat, Learner::Neat(neat), &World::Grid(board)) => {
+                neat.is_sound(&config.neat, population, board)
+            }
+            (Algorithm::Dqn, Learner::Dqn(dqn), &World::Grid(board)) => {
+                dqn.is_sound(&config.dqn, population, board)
+            }
+            _ => false,
+        };
+        let physics = matches!(world, World::Arena(_)).then_some(physics);
+        let tests = |(report, contest): &(Report, Contest)| {
+            report.steps < MAX_COUNT
+                && report.lives.is_sound()
+                && contest.is_sound(&config.champion, format, physics)
+        };
+        Ok(learns
+            && [self.tested_at, self.settled_steps(), self.steps, MAX_COUNT].is_sorted()
+            && self.time.as_secs() < MAX_COUNT
+            && self.founder.iter().all(|founder| founder.format() == format)
+            && self.champion.iter().all(|champion| champion.is_sound(format))
+            && self.contest.iter().all(tests))
     }
 
     /// The steps that the finished rounds took.

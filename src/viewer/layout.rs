@@ -4,8 +4,9 @@ use egui::{Align, Align2, FontId, Label, Layout, Panel, Rect, RichText, Ui, vec2
 
 use super::keys::Action;
 use super::link::Controls;
-use super::{Mode, Setting, panels, theme};
+use super::{Mode, Setting, panels};
 use crate::life::{Death, Outcome};
+use crate::render::theme;
 
 /// A window smaller than these, in points, drops the side and bottom panels to leave room for the world.
 const MIN_WIDTH_FOR_PANELS: f32 = 900.0;
@@ -30,7 +31,7 @@ pub fn top<R>(
 }
 
 pub fn side(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    optional(ui, Panel::right("snake").exact_size(300.0), contents);
+    optional(ui, Panel::right("snake").exact_size(theme::SIDE_PANEL_WIDTH), contents);
 }
 
 pub fn bottom(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {

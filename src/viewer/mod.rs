@@ -21,7 +21,6 @@ mod reporter;
 mod screen;
 mod series;
 mod stage;
-mod theme;
 mod window;
 
 use std::path::{Path, PathBuf};

@@ -2,21 +2,12 @@
 
 use std::sync::Arc;
 
-use egui::epaint::textures::TexturesDelta;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE, adapters};
-use crate::render::{Camera, Renderer, Scene};
-
-/// What the renderer draws under the panels.
-pub struct View {
-    /// In points.
-    pub viewport: egui::Rect,
-    pub camera: Camera,
-    pub scene: Scene,
-}
+use crate::render::{Compositor, Overlay, View};
 
 pub struct Screen {
     window: Arc<Window>,
@@ -26,8 +17,7 @@ pub struct Screen {
     stale: bool,
     /// Never a backend's device: resizing a surface can panic while another thread submits.
     gpu: Device,
-    world: Renderer,
-    panels: egui_wgpu::Renderer,
+    compositor: Compositor,
     pub is_software: bool,
 }
 
@@ -46,17 +36,14 @@ impl Screen {
         .map_err(|cause| Error::Display(cause.to_string()))?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let gpu = Device::open(adapter)?;
-        let world = Renderer::new(&gpu.device, config.format);
-        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let panels = egui_wgpu::Renderer::new(&gpu.device, config.format, options);
+        let compositor = Compositor::new(&gpu, config.format);
         Ok(Self {
             window,
             surface,
             config,
             stale: true,
             gpu,
-            world,
-            panels,
+            compositor,
             is_software: adapter.is_software(),
         })
     }
@@ -66,40 +53,14 @@ impl Screen {
     }
 
     /// Draws the world and then the panels, unless the window has nothing to draw on just now.
-    pub fn draw(
-        &mut self,
-        world: &View,
-        panels: &[egui::ClippedPrimitive],
-        textures: &mut TexturesDelta,
-        pixels_per_point: f32,
-    ) -> Result<()> {
-        for (id, deltas) in textures.set.drain() {
-            deltas.iter().for_each(|delta| {
-                self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, delta)
-            });
-        }
-        if let Some(frame) = self.acquire()? {
-            let Device { device, queue, .. } = &self.gpu;
-            let screen = egui_wgpu::ScreenDescriptor {
-                size_in_pixels: [self.config.width, self.config.height],
-                pixels_per_point,
-            };
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let uploads = self.panels.update_buffers(device, queue, &mut encoder, panels, &screen);
-            let viewport = world.viewport * pixels_per_point;
-            let pass = self.world.draw(
-                &mut encoder,
-                &frame.texture,
-                viewport,
-                &world.camera,
-                &world.scene,
-            );
-            self.panels.render(&mut pass.forget_lifetime(), panels, &screen);
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
+    pub fn draw(&mut self, view: Option<&View>, overlay: Overlay) -> Result<()> {
+        let frame = view.map_or(Ok(None), |_| self.acquire());
+        let target = frame.as_ref().ok().and_then(Option::as_ref).map(|frame| &frame.texture);
+        self.compositor.draw(&self.gpu, target.zip(view), overlay);
+        if let Some(frame) = frame? {
             self.window.pre_present_notify();
-            queue.present(frame);
+            self.gpu.queue.present(frame);
         }
-        textures.free.drain().for_each(|id| self.panels.free_texture(&id));
         self.gpu.check()
     }
 

@@ -11,9 +11,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::link::Link;
-use super::screen::{Screen, View};
-use super::theme;
+use super::screen::Screen;
 use crate::error::{Error, Result};
+use crate::render::{Overlay, View, theme};
 
 /// The least time between frames on a software adapter, which takes it from the training.
 const SOFTWARE_FRAME_INTERVAL: Duration = Duration::from_millis(33);
@@ -99,20 +99,16 @@ impl Open {
         (self.last_frame, self.next_frame) = (Instant::now(), None);
         let context = self.input.egui_ctx().clone();
         let mut world = None;
-        let mut output = context
-            .run_ui(self.input.take_egui_input(&self.window), |ui| world = Some(app.show(ui)));
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        let mut output =
+            context.run_ui(self.input.take_egui_input(&self.window), |ui| world = app.show(ui));
+        self.input
+            .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.schedule(output.viewport_output[&ViewportId::ROOT].repaint_delay);
         if app.title() != self.title {
             self.title = app.title();
             self.window.set_title(&self.title);
         }
-        let panels = context.tessellate(output.shapes, output.pixels_per_point);
-        let drawn = world.flatten().map(|world| {
-            self.screen.draw(&world, &panels, &mut output.textures_delta, output.pixels_per_point)
-        });
-        output.textures_delta.clear();
-        drawn.unwrap_or(Ok(()))
+        self.screen.draw(world.as_ref(), Overlay::new(&context, output))
     }
 }
 

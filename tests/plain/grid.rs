@@ -150,11 +150,15 @@ fn sum(genome: &NeatGenome, inputs: &[f32], id: u32) -> f64 {
     let level = |id: u32| {
         inputs
             .get(id as usize)
-            .map_or_else(|| 1.0 / (1.0 + (-sum(genome, inputs, id)).exp()), |&input| input.into())
+            .map_or_else(|| logistic(sum(genome, inputs, id)), |&input| input.into())
     };
     let links = genome.links.iter().filter(|link| link.enabled && link.to == id);
     let bias = genome.nodes.iter().find(|node| node.id == id).unwrap().bias;
     f64::from(bias) + links.map(|link| f64::from(link.weight) * level(link.from)).sum::<f64>()
+}
+
+pub fn logistic(sum: f64) -> f64 {
+    1.0 / (1.0 + (-sum).exp())
 }
 
 /// The four outputs' sums.

@@ -81,6 +81,41 @@ fn a_population_too_large_for_memory_is_refused() {
     assert!(!sandbox.path("runs").exists());
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn input_past_a_limit_is_refused_under_a_memory_cap() {
+    let sandbox = with_a_run();
+    sandbox.write("liar.genome", "NEAT_GENOME v1\nfitness 0\nnodes 4000000000\nN 0 0 0");
+    sandbox.write("wide.toml", "rules.width = 4000000000");
+    sandbox.write("board.toml", "grid = { width = 60000, height = 60000 }");
+    let mut header = sandbox.read("run/checkpoint.bin")[..24].to_vec();
+    header[16..].copy_from_slice(&((2u64 << 30) - 24).to_le_bytes());
+    sandbox.write("run/checkpoint.bin", header);
+    for name in ["big.dna", "big.genome", "big.onnx", "big.toml", "run/checkpoint.bin"] {
+        let file = fs::File::options().append(true).create(true).open(sandbox.path(name));
+        file.unwrap().set_len(2 << 30).unwrap();
+    }
+    for (arguments, mention) in [
+        ("train --algorithm classic --population 400000", "needs about"),
+        ("train --algorithm neat --population 100000", "needs about"),
+        ("train --population 16777217", "1 to 16777216"),
+        ("train --config wide.toml", "200 to 16000"),
+        ("train --config board.toml", "4 to 32"),
+        ("train --config big.toml", "at most"),
+        ("train --resume run", "needs about"),
+        ("eval champion --episodes 99999999999", "1 to"),
+        ("eval liar.genome", "end of the file"),
+        ("eval big.dna", "at most"),
+        ("eval big.genome", "at most"),
+        ("eval big.onnx", "at most"),
+    ] {
+        let mut capped = sandbox.prepare(std::process::Command::new("sh"));
+        let line = format!("ulimit -v 1000000; exec \"$0\" {arguments} --backend cpu --threads 1");
+        capped.args(["-c", &line, env!("CARGO_BIN_EXE_snakepit")]);
+        crate::support::Printed::from(capped.output().unwrap()).assert_refusal(&[mention]);
+    }
+}
+
 #[test]
 fn a_bad_model_says_what_was_expected_and_found() {
     let sandbox = Sandbox::new();

@@ -157,7 +157,7 @@ fn with_no_terminal_or_display_the_output_is_plain() {
 fn a_closed_pipe_is_no_error() {
     let sandbox = Sandbox::new();
     std::fs::copy(original("timid.dna"), sandbox.path("timid.dna")).unwrap();
-    for arguments in [TINY, "eval timid.dna --episodes 5", "devices"] {
+    for arguments in [TINY, "eval timid.dna --episodes 5", "devices", "completions zsh"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let status = Command::status(
@@ -165,4 +165,54 @@ fn a_closed_pipe_is_no_error() {
         );
         assert!(status.unwrap().success(), "{arguments}");
     }
+}
+
+#[test]
+fn each_command_has_an_example_and_completes() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox.ok("--version").stdout.trim(),
+        concat!("snakepit ", env!("CARGO_PKG_VERSION"))
+    );
+    let (help, completions) = (sandbox.ok("--help").stdout, sandbox.ok("completions bash").stdout);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"export"), "{help}");
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        let help = sandbox.ok(&format!("{command} --help")).stdout;
+        let (_, examples) = help.split_once("\nExample").unwrap();
+        assert!(examples.contains(&format!("snakepit {command}")), "{help}");
+        assert!(completions.contains(&format!("snakepit,{command})")));
+    }
+}
+
+/// `script` lends it a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn no_color_takes_the_colour_off_a_terminal() {
+    let sandbox = Sandbox::new();
+    for arguments in ["train --config tiny.toml --time 400ms", "train --nonsense"] {
+        let has_colour = |no_color: bool| {
+            let mut script = sandbox.prepare(Command::new("script"));
+            let line = format!("'{}' {arguments}", env!("CARGO_BIN_EXE_snakepit"));
+            script.args(["-qc", &line, "/dev/null"]).env_clear().env("TERM", "xterm");
+            let output = script.envs(no_color.then_some(("NO_COLOR", "1"))).output().ok()?;
+            let text = String::from_utf8(output.stdout).unwrap();
+            Some(["\x1b[31m", "\x1b[32m"].iter().any(|colour| text.contains(colour)))
+        };
+        let found = [false, true].map(has_colour);
+        if crate::support::available("`script`", found[0].is_some()) {
+            assert_eq!(found, [Some(true), Some(false)], "{arguments}");
+        }
+    }
+}
+
+#[test]
+fn a_run_keeps_a_picture_of_its_curve() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(TINY);
+    let first = sandbox.read("runs/1/curve.svg");
+    sandbox.ok("train --resume runs/1 --steps 40k");
+    let second = String::from_utf8(sandbox.read("runs/1/curve.svg")).unwrap();
+    assert!(second.contains("Mean nibbles: ga, population 20") && second.as_bytes() != first);
 }

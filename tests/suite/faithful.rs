@@ -143,8 +143,10 @@ fn assert_stages_match(ticks: &[Tick], may_stray: usize) {
             assert_eq!(snake.segments.len(), after.segments.len());
             assert!((snake.health.points() - after.health).abs() < 1e-4);
             assert!((snake.heading.radians() - after.heading).sin().abs() < 1e-3);
+            // Rounding adds up along a body, by at most a subpixel a segment.
+            let tolerance = (snake.segments.len() as f64 / 256.0).max(0.5);
             let is_near =
-                |(ours, &theirs): (&Point, _)| plain::distance(ours.pixels(), theirs) <= 0.5;
+                |(ours, &theirs): (&Point, _)| plain::distance(ours.pixels(), theirs) <= tolerance;
             if !snake.segments.iter().zip(&after.segments).all(is_near) {
                 assert!(
                     is_knotted(&after.segments),
@@ -286,6 +288,41 @@ fn long_snakes_play_as_in_the_oracle_under_other_rules() {
         }
         assert_stages_match(&ticks, ticks.len() / 100);
     }
+}
+
+/// SIMD lanes wrap in silence, so only the oracle can show that nothing overflows.
+#[test]
+fn every_corner_of_the_rules_plays_as_in_the_oracle() {
+    let (rng, mut ticks, expert) = (&mut rng(4), Vec::new(), original_genome("expert.dna"));
+    for corner in 0..1u32 << 9 {
+        let is_high = |rule: u32| corner >> rule & 1 == 1;
+        let edge = |rule, low: f64, high: f64| if is_high(rule) { high } else { low };
+        let max_health = edge(0, 0.01, 10_000.0);
+        let rules = Rules {
+            max_health,
+            health_at_birth: max_health,
+            health_per_nibble: edge(1, 0.0, 10_000.0),
+            hunger: if rng.random_ratio(1, 8) { max_health } else { 0.0 },
+            width: edge(2, 200.0, 16_000.0) as u32,
+            height: edge(3, 200.0, 16_000.0) as u32,
+            nibbles: edge(4, 0.0, 256.0) as u32,
+            sight: edge(5, 50.0, 6000.0),
+            speed: edge(6, 0.5, 20.0),
+            turn_degrees: edge(7, 0.0, 45.0),
+            max_length: edge(8, 1.0, 1024.0) as u32,
+            max_ticks: 10_000_000,
+            inertia: false,
+        };
+        // A body at its longest, straight behind the head, and so perhaps far outside the walls.
+        let mut world = World::new(&rules, corner.into());
+        let ([x, y], (sin, cos)) = (world.segments[0], world.heading.sin_cos());
+        let behind = (1..rules.max_length).map(|index| 40.0 * f64::from(index));
+        world.segments.extend(behind.map(|distance| [x - distance * cos, y - distance * sin]));
+        while world.death.is_none() && world.ticks < 2 {
+            ticks.push(oracle_tick(&mut world, &expert));
+        }
+    }
+    assert_stages_match(&ticks, 0);
 }
 
 #[test]

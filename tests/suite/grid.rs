@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use snakepit::World;
 use snakepit::agent::{Agent, Link, NeatGenome, NeatNetwork, Node, Pilot};
 use snakepit::backend::{Backend, BackendOptions, SimdLevel};
@@ -14,7 +13,7 @@ use snakepit::life::{Death, Outcome};
 use snakepit::run::evaluate;
 
 use crate::plain_grid;
-use crate::support::rng;
+use crate::support::{random_neat, rng};
 
 use Direction::{Down, Left, Right, Up};
 
@@ -159,18 +158,9 @@ proptest! {
     }
 
     #[test]
-    fn any_feed_forward_genome_thinks_as_in_the_oracle_and_survives_its_file(seed: u64, hidden in 0..8u32, links in 0..300usize) {
+    fn any_feed_forward_genome_thinks_as_in_the_oracle_and_survives_its_file(seed: u64, hidden in 0..8u32, links in 0..300u32) {
         let rng = &mut rng(seed);
-        let nodes: Vec<_> = (64..68).chain((0..hidden).map(|node| 70 + 9 * node)).map(|id| Node { id, bias: rng.random_range(-1.0..1.0) }).collect();
-        // Neither ids nor kinds say which node comes first.
-        let mut order: Vec<_> = (0..64).chain(nodes.iter().map(|node| node.id)).collect();
-        order[64..].shuffle(rng);
-        let link = |innovation| {
-            let to = rng.random_range(64..order.len());
-            let from = order[rng.random_range(if innovation % 8 == 0 { 63 } else { 0 }..to)];
-            Link { from, to: order[to], weight: rng.random_range(-4.0..4.0), enabled: rng.random_bool(0.8), innovation }
-        };
-        let genome = NeatGenome { fitness: 1e9 / 7.0, nodes, links: (0..links as u32).map(link).collect() };
+        let genome = random_neat(rng, hidden, links);
         prop_assert_eq!(&NeatGenome::from_bytes(genome.to_string().as_bytes()).unwrap(), &genome);
         let survey = Survey(std::array::from_fn(|_| rng.random()));
         let ours = NeatNetwork::new(genome.clone()).unwrap().think(&survey, &mut Vec::new());

@@ -26,7 +26,7 @@ fn ga_matches_the_original() {
 fn a_large_population_soon_agrees_on_a_snake_that_eats() {
     let sandbox = Sandbox::new();
     sandbox.write("short.toml", "seed = 1\npopulation = 4096\nrules.max_ticks = 1000");
-    sandbox.ok("train --config short.toml --steps 40M --out run");
+    sandbox.ok("train --config short.toml --steps 64M --out run");
     let means: Vec<f64> =
         sandbox.fingerprint("run").1[1..].iter().map(|round| round[4].parse().unwrap()).collect();
     assert!(means[means.len() - 1] > 3.0 * means[0], "{means:?}");

@@ -11,6 +11,7 @@ mod grid_runs;
 mod learning;
 mod options;
 mod parity;
+mod peers;
 mod pictures;
 #[path = "../plain/mod.rs"]
 mod plain;
@@ -20,6 +21,7 @@ mod plain_grid;
 mod ranks;
 mod resume;
 mod rules;
+mod stored;
 mod support;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

@@ -1,6 +1,5 @@
 //! The settings that change how a run breeds, and what it starts from.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -8,7 +7,9 @@ use snakepit::arena::{Arena, Brain, Genome, Kind, Physics, Rules, SECTORS, Stepp
 use snakepit::learn::ClassicSettings;
 use snakepit::run::Config;
 
-use crate::support::{Sandbox, TINY_RUN, original, original_genome, random_genome, rng};
+use crate::support::{
+    Sandbox, TINY_RUN, in_repository, original, original_genome, random_genome, rng,
+};
 
 fn symmetrised(mut genome: Genome) -> Genome {
     genome.symmetrise();
@@ -69,7 +70,7 @@ fn a_symmetric_snake_answers_a_mirrored_scene_with_the_opposite_turn() {
 
 #[test]
 fn the_example_configs_train() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/configs");
+    let folder = in_repository("examples/configs");
     assert_eq!(
         Config::load(&folder.join("original.toml")).unwrap().classic,
         ClassicSettings::default()

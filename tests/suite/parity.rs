@@ -17,20 +17,41 @@ use crate::support::{
 fn any_rules() -> impl Strategy<Value = Rules> {
     let side = || prop_oneof![Just(200u32), Just(16_000), 200..3000u32];
     let sight = prop_oneof![Just(50.0), Just(6000.0), 50.0..3000.0];
-    let gait = (prop_oneof![Just(20.0), 0.5..20.0], prop_oneof![Just(45.0), 0.0..45.0]);
+    let gait = (
+        prop_oneof![Just(0.5), Just(20.0), 0.5..20.0],
+        prop_oneof![Just(0.0), Just(45.0), 0.0..45.0],
+    );
     let nibbles = prop_oneof![4 => 0..24u32, 1 => Just(256)];
-    let max_length = prop_oneof![4 => 1..160u32, 1 => Just(1024)];
-    (side(), side(), sight, gait, nibbles, max_length, prop::bool::weighted(0.3)).prop_map(
-        |(width, height, sight, (speed, turn_degrees), nibbles, max_length, inertia)| Rules {
-            inertia,
-            width,
-            height,
-            sight,
-            speed,
-            turn_degrees,
-            nibbles,
-            max_length,
-            ..Rules::default()
+    let max_length = prop_oneof![6 => 1..160u32, 1 => Just(1), 2 => Just(1024)];
+    // The most health, what a nibble gives, and the share of the most that a tick takes.
+    let diet = prop_oneof![
+        Just((30.0, 10.0, 0.001)),
+        Just((10_000.0, 10_000.0, 0.0)),
+        Just((10_000.0, 10_000.0, 1.0)),
+        Just((0.01, 10_000.0, 0.1)),
+        Just((0.01, 0.0, 0.001)),
+    ];
+    let max_ticks = prop_oneof![1 => Just(1), 7 => Just(10_000_000)];
+    let life = (nibbles, max_length, diet, max_ticks);
+    (side(), side(), sight, gait, life, prop::bool::weighted(0.3)).prop_map(
+        |(width, height, sight, (speed, turn_degrees), life, inertia)| {
+            let (nibbles, max_length, (max_health, health_per_nibble, hunger), max_ticks) = life;
+            let (health_at_birth, hunger) = (max_health, hunger * max_health);
+            Rules {
+                width,
+                height,
+                nibbles,
+                sight,
+                speed,
+                turn_degrees,
+                health_at_birth,
+                health_per_nibble,
+                max_health,
+                hunger,
+                max_length,
+                max_ticks,
+                inertia,
+            }
         },
     )
 }
@@ -70,7 +91,7 @@ proptest! {
     fn the_resident_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
         if has_adapter() {
             let rules = Rules { inertia: false, ..rules };
-            let rules = if frail { Rules { hunger: 1.2, max_ticks: 16, ..rules } } else { rules };
+            let rules = if frail { Rules { hunger: 0.08 * rules.max_health, max_ticks: 16, ..rules } } else { rules };
             let mut found = random_arenas(&rules, seed, count, 1);
             let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
             let resident = ResidentTuning { lanes, ticks: 7, ..ResidentTuning::default() };

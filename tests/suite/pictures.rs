@@ -42,7 +42,7 @@ impl Painting {
         Self {
             picture: Canvas::new(&adapters()[0], width, height)
                 .unwrap()
-                .paint(&camera, &scene)
+                .paint(camera, scene)
                 .unwrap(),
             camera,
         }
@@ -156,13 +156,83 @@ fn render_writes_a_png_of_the_arenas_shape() {
     sandbox.refuses("render expert.dna -o expert.dna", &[".png"]);
     if has_adapter() {
         sandbox.ok("render expert.dna -o snake.png --size 320 --vision");
-        let mut reader =
-            png::Decoder::new(std::io::Cursor::new(sandbox.read("snake.png"))).read_info().unwrap();
-        let mut pixels = vec![0; 320 * 180 * 4];
-        assert_eq!(
-            reader.next_frame(&mut pixels).map(|frame| (frame.width, frame.height)).unwrap(),
-            (320, 180)
-        );
-        assert!(pixels.as_chunks().0.contains(&palette::NIBBLE.to_array()));
+        let pixels = pixels_of_png(sandbox.read("snake.png"));
+        assert!(pixels.len() == 320 * 180 && pixels.contains(&palette::NIBBLE.to_array()));
     }
+}
+
+/// A GIF's frames as they are shown, and its length in seconds.
+fn watch(bytes: &[u8]) -> (Vec<Vec<[u8; 4]>>, f64) {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder = options.read_info(bytes).unwrap();
+    let (mut frames, mut hundredths) = (Vec::<Vec<_>>::new(), 0);
+    while let Some(frame) = decoder.read_next_frame().unwrap() {
+        let mut pixels: Vec<[u8; 4]> = frame.buffer.as_chunks().0.into();
+        for (pixel, &under) in pixels.iter_mut().zip(frames.last().into_iter().flatten()) {
+            *pixel = if pixel[3] == 0 { under } else { *pixel };
+        }
+        hundredths += frame.delay;
+        frames.push(pixels);
+    }
+    assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
+    (frames, f64::from(hundredths) / 100.0)
+}
+
+fn pixels_of_png(bytes: Vec<u8>) -> Vec<[u8; 4]> {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    pixels.as_chunks().0.into()
+}
+
+#[test]
+fn a_gif_loops_in_real_time_and_its_last_frame_is_that_ticks_picture() {
+    if !has_adapter() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    for (model, last_tick) in [("champion", 345), ("champion-neat", 119), ("champion-dqn", 119)] {
+        let render = format!("render {model} --size 300 --vision --network");
+        let printed = sandbox.ok(&format!("{render} -o film.gif --tick 100 --seconds 2"));
+        assert!(printed.stdout.contains(&format!("tick {last_tick}")), "{}", printed.stdout);
+        sandbox.ok(&format!("{render} -o last.png --tick {last_tick}"));
+        let (frames, seconds) = watch(&sandbox.read("film.gif"));
+        let exact = pixels_of_png(sandbox.read("last.png"));
+        let wrong = |frame: &[[u8; 4]]| {
+            let is_wrong = |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|c| a[c].abs_diff(b[c]) > 40);
+            frame.iter().zip(&exact).filter(is_wrong).count() as f64 / exact.len() as f64
+        };
+        let (first, last) = (&frames[0], &frames[frames.len() - 1]);
+        assert_eq!((seconds, last.len()), (2.0, exact.len()));
+        assert!(
+            wrong(last) < 0.005 && wrong(first) > 0.005,
+            "{} and {}",
+            wrong(last),
+            wrong(first)
+        );
+        assert!(last.contains(&palette::FLOOR.to_array()));
+    }
+}
+
+#[test]
+fn a_life_shorter_than_the_film_is_shown_whole() {
+    if has_adapter() {
+        let sandbox = Sandbox::new();
+        sandbox.write("straight.dna", Genome::ZERO.0);
+        let printed = sandbox.ok("render straight.dna -o film.gif --size 64");
+        assert!(printed.stdout.contains("in which it died"));
+        assert!((1.5..6.0).contains(&watch(&sandbox.read("film.gif")).1));
+    }
+}
+
+#[test]
+fn a_picture_past_the_limits_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses("render champion -o a.png --size 9000", &["size", "16 to 8192"]);
+    sandbox.refuses("render champion -o a.gif --size 4000", &["size", "16 to 2048"]);
+    sandbox.refuses("render champion -o a.gif --seconds 600", &["seconds", "0.1 to 60"]);
+    sandbox.refuses("render champion -o a.gif --speed nan", &["speed", "0.1 to 100"]);
+    sandbox.refuses("export champion -o tiny.toml", &[".onnx"]);
+    sandbox.refuses("export champion -o nowhere/a.onnx", &["cannot write", "a.onnx"]);
 }

@@ -8,8 +8,10 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use snakepit::agent::{Link, NeatGenome, Node};
 use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions};
 use snakepit::gpu::adapters;
@@ -57,13 +59,17 @@ pub fn has_adapter() -> bool {
     available("a GPU adapter", !adapters().is_empty())
 }
 
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 pub fn original(name: &str) -> PathBuf {
     let folder = if name.ends_with(".dna") || name.ends_with(".genome") {
         "genomes"
     } else {
         "tests/data/original"
     };
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(name)
+    in_repository(folder).join(name)
 }
 
 pub fn original_genome(name: &str) -> Genome {
@@ -85,6 +91,21 @@ pub fn rng(seed: u64) -> Xoshiro256PlusPlus {
 /// A genome whose weights are uniform in `-spread - 1..=spread`.
 pub fn random_genome(rng: &mut impl RngExt, spread: i8) -> Genome {
     Genome(std::array::from_fn(|_| rng.random_range(!spread..=spread) as u8))
+}
+
+/// A feed-forward genome, in which neither ids nor kinds say which node comes first.
+pub fn random_neat(rng: &mut impl RngExt, hidden: u32, links: u32) -> NeatGenome {
+    let ids = (64..68).chain((0..hidden).map(|node| 70 + 9 * node));
+    let nodes: Vec<_> = ids.map(|id| Node { id, bias: rng.random_range(-1.0..1.0) }).collect();
+    let mut order: Vec<_> = (0..64).chain(nodes.iter().map(|node| node.id)).collect();
+    order[64..].shuffle(rng);
+    let link = |innovation| {
+        let to = rng.random_range(64..order.len());
+        let from = order[rng.random_range(if innovation % 8 == 0 { 63 } else { 0 }..to)];
+        let (weight, enabled) = (rng.random_range(-4.0..4.0), rng.random_bool(0.8));
+        Link { from, to: order[to], weight, enabled, innovation }
+    };
+    NeatGenome { fitness: 1e9 / 7.0, links: (0..links).map(link).collect(), nodes }
 }
 
 /// An arena of snakes that face anywhere, with any weights, and with bodies that wander at random.

@@ -173,7 +173,7 @@ mod tests {
         let Some(_) = testing::adapter() else { return };
         for kind in [BackendKind::Gpu, BackendKind::GpuResident] {
             let mut backend = open(kind);
-            backend.engine.kernel().unwrap().gpu.device.destroy();
+            backend.lose_device();
             let error =
                 backend.advance_alone(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
             assert!(matches!(error, Error::Gpu(_)), "{error}");

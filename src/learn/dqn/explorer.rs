@@ -25,6 +25,11 @@ impl Explorer {
         Self { game: new_game(board, &mut rng), rng, lives: Tally::default() }
     }
 
+    /// Whether a saved one can play on, on this board.
+    pub fn is_sound(&self, board: Board) -> bool {
+        self.game.is_sound(board, Variant::Dqn) && self.lives.is_sound()
+    }
+
     /// Makes some moves: at random with a chance of `epsilon`.
     pub fn explore(
         &mut self,

@@ -21,6 +21,7 @@ use crate::agent::{Agent, Format, QNetwork, first_maximum};
 use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
 use crate::grid::{Board, Glance};
+use crate::life::MAX_COUNT;
 use explorer::Explorer;
 use perceptron::{Perceptron, Values};
 use replay::Replay;
@@ -141,6 +142,19 @@ impl Dqn {
             replay: Replay::new(),
             specimen: OnceLock::new(),
         }
+    }
+
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(&self, settings: &DqnSettings, population: usize, board: Board) -> bool {
+        let mut networks =
+            [&self.network, &self.target].into_iter().chain(&self.likeness).chain(&self.nominees);
+        (&self.settings, self.explorers.len()) == (settings, population)
+            && self.cycle < MAX_COUNT
+            && (self.cycle < CYCLES_PER_ROUND || !self.nominees.is_empty())
+            && networks.all(|network| network.is_sound(settings.hidden))
+            && self.optimiser.parameters() == self.network.parameters.len()
+            && self.explorers.iter().all(|explorer| explorer.is_sound(board))
+            && self.replay.is_sound()
     }
 
     pub fn play_stint(&mut self, backend: &Backend) -> (u64, Option<Report>) {

@@ -34,6 +34,12 @@ impl Perceptron {
         Self { hidden, parameters: bounds.map(|bound| rng.random_range(-bound..bound)).collect() }
     }
 
+    /// Whether a saved one is whole, with this many hidden neurons.
+    pub fn is_sound(&self, hidden: usize) -> bool {
+        (self.hidden, self.parameters.len())
+            == (hidden, INPUTS * hidden + (hidden + 1) * QNetwork::OUTPUTS)
+    }
+
     pub fn values(&self, glances: &[Glance]) -> Vec<Values> {
         let values = |share| {
             self.forward(&inputs(share))
@@ -87,16 +93,10 @@ impl Perceptron {
 
     pub fn to_onnx(&self) -> Vec<u8> {
         let ([first, second, biases], mut model) = (self.layers(), Builder::new(Glance::LEN));
-        let [first, first_biases, second, second_biases] = [
-            first.slice(s![..Glance::LEN, ..]).into_dyn(),
-            first.row(Glance::LEN).into_dyn(),
-            second.into_dyn(),
-            biases.row(0).into_dyn(),
-        ]
-        .map(|values| model.constant(values));
-        let sums = model.apply("Gemm", &[Builder::INPUT, &first, &first_biases]);
+        let sums =
+            model.dense(Builder::INPUT, first.slice(s![..Glance::LEN, ..]), first.row(Glance::LEN));
         let hidden = model.apply("Relu", &[&sums]);
-        model.apply("Gemm", &[&hidden, &second, &second_biases]);
+        model.dense(&hidden, second, biases.row(0));
         model.finish(QNetwork::OUTPUTS)
     }
 

@@ -9,6 +9,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::perceptron::Values;
+use crate::agent::QNetwork;
 use crate::grid::Glance;
 use crate::learn::streams::Rng;
 
@@ -42,6 +43,21 @@ pub struct Replay {
 impl Replay {
     pub fn new() -> Self {
         Self { moves: VecDeque::new(), glances: Vec::new(), places: vec![None; Glance::COUNT] }
+    }
+
+    /// Whether a saved one's lists agree.
+    pub fn is_sound(&self) -> bool {
+        let is_placed = |(place, glance): (usize, &Glance)| {
+            self.places.get(glance.index()) == Some(&Some(place as u16))
+        };
+        let is_known = |made: &Transition| {
+            usize::from(made.choice) < QNetwork::OUTPUTS
+                && made.glance.index().max(made.next.index()) < Glance::COUNT
+        };
+        (self.places.len(), self.places.iter().flatten().count())
+            == (Glance::COUNT, self.glances.len())
+            && self.glances.iter().enumerate().all(is_placed)
+            && self.moves.iter().all(is_known)
     }
 
     pub fn place(&self, glance: Glance) -> Option<usize> {

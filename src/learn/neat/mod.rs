@@ -21,7 +21,7 @@ use crate::agent::{Agent, NeatGenome, NeatNetwork, Pilot};
 use crate::backend::{Backend, Episodes};
 use crate::error::Result;
 use crate::grid::Board;
-use crate::life::Outcome;
+use crate::life::{MAX_COUNT, Outcome};
 use fitness::Judge;
 use species::Species;
 use structure::Innovations;
@@ -79,6 +79,15 @@ impl Neat {
             games: Episodes::new(origin.population * settings.games),
             nominees: Vec::new(),
         })
+    }
+
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(&self, settings: &NeatSettings, population: usize, board: Board) -> bool {
+        (&self.settings, self.population.len(), self.board) == (settings, population, board)
+            && self.generation < MAX_COUNT
+            && self.innovations.is_sound()
+            && self.games.is_sound(population * settings.games, None)
+            && self.games.outcomes().all(|(_, fitness)| fitness.abs() < MAX_COUNT as f64)
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {

@@ -78,7 +78,8 @@ pub fn speciate(all: &mut Vec<Species>, ranked: &[NeatGenome], settings: &NeatSe
     all.retain_mut(|species| {
         let Some(&best) = species.members.first() else { return false };
         species.representative = ranked[best].clone();
-        species.stale = if ranked[best].fitness > species.record { 0 } else { species.stale + 1 };
+        species.stale =
+            if ranked[best].fitness > species.record { 0 } else { species.stale.saturating_add(1) };
         species.record = species.record.max(ranked[best].fitness);
         best == 0 || species.stale < settings.stagnation
     });

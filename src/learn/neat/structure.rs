@@ -49,6 +49,11 @@ impl Innovations {
         genome
     }
 
+    /// Whether saved numbers leave room for more, and name only hidden nodes.
+    pub fn is_sound(&self) -> bool {
+        self.hidden_nodes < 1 << 31 && self.splits.values().all(|&id| id >= NeatGenome::OUTPUTS.end)
+    }
+
     /// Perhaps adds a connection, adds a node, and toggles a connection.
     pub fn mutate(&mut self, rng: &mut Rng, genome: &mut NeatGenome, settings: &NeatSettings) {
         if rng.random_bool(settings.connection_chance)

@@ -78,6 +78,14 @@ impl Coach {
         }
     }
 
+    /// Whether a saved one is whole.
+    pub fn is_sound(&self) -> bool {
+        self.actor.is_sound()
+            && self.critic.len() == CRITIC.parameters()
+            && self.optimisers.each_ref().map(Adam::parameters)
+                == [ACTOR, CRITIC].map(|network| network.parameters())
+    }
+
     /// Fills in each decision's lean and value.
     pub fn appraise(&self, simd: Level, experience: &mut Experience) {
         let mut decisions = std::mem::take(&mut experience.decisions);

@@ -23,6 +23,7 @@ use crate::arena::batch::Batch;
 use crate::arena::{Arena, Brain, Genome, HIDDEN, Layer, Physics};
 use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
+use crate::life::MAX_COUNT;
 use coach::{Coach, Lesson};
 use experience::{Decision, Experience};
 use survey::{FEATURES, survey};
@@ -137,6 +138,33 @@ impl Ppo {
             lives: Tally::default(),
             steps: 0,
         }
+    }
+
+    /// Whether it was saved whole, by a run with these settings.
+    pub fn is_sound(&self, settings: &PpoSettings, population: usize, physics: &Physics) -> bool {
+        let Experience { decisions, features } = &self.experience;
+        let made = decisions.len() / population;
+        let is_in_step = match self.phase {
+            Phase::Deciding => made <= DECISIONS,
+            Phase::Playing { ticks_left } => {
+                let mut latest = decisions.iter().rev().zip(self.arenas.iter().rev());
+                (1..=DECISIONS).contains(&made)
+                    && ticks_left <= settings.decision_ticks
+                    && latest.all(|(decision, arena)| {
+                        arena.snakes.iter().all(|snake| decision.meals <= snake.eaten)
+                    })
+            }
+            Phase::Learning { .. } => made == DECISIONS,
+        };
+        (&self.settings, self.arenas.len()) == (settings, population)
+            && is_in_step
+            && (decisions.len(), features.len())
+                == (made * population, made * population * FEATURES)
+            && [self.round, self.births, self.steps].iter().all(|&count| count < MAX_COUNT)
+            && self.arenas.iter().all(|arena| arena.is_sound(physics, 1))
+            && self.coach.is_sound()
+            && self.average.is_sound()
+            && self.lives.is_sound()
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {

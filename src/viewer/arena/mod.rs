@@ -6,12 +6,13 @@ use super::keys::{self, Action};
 use super::link::Link;
 use super::notice::Notice;
 use super::panels::{self, Followed};
-use super::screen::View;
 use super::stage::Snapshot;
 use super::window::Show;
-use super::{Mode, Setting, layout, theme};
+use super::{Mode, Setting, layout};
 use crate::agent::Agent;
 use crate::arena::{Arena, Kind, Physics, Stepper, Turn};
+use crate::render::View;
+use crate::render::theme;
 use crate::render::{Camera, Scene, palette};
 use crate::run::save_agent;
 
@@ -224,7 +225,7 @@ impl Show for ArenaApp<'_> {
 fn legend(ui: &mut Ui) {
     theme::caption(ui, "A sector sees");
     for kind in Kind::ALL {
-        theme::key(ui, palette::seen(kind), panels::name_of(kind));
+        theme::key(ui, palette::seen(kind), kind.into());
     }
     theme::key(ui, Color32::from_gray(70), "nothing");
 }

@@ -3,9 +3,9 @@
 use egui::{Align2, FontId, Painter, Pos2, Rect, Vec2, vec2};
 
 use super::table::Table;
+use crate::render::View;
+use crate::render::theme;
 use crate::render::{Camera, Look, Scene, palette};
-use crate::viewer::screen::View;
-use crate::viewer::theme;
 
 pub const COLUMNS: usize = 6;
 pub const ROWS: usize = 4;

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use egui::{Align, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
 
 use super::table::Table;
+use crate::render::theme;
 use crate::run::{Metrics, Steps};
 use crate::viewer::bulletin::Training;
-use crate::viewer::theme;
 
 const MAX_LINES: usize = 10_000;
 

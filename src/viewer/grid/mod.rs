@@ -1,6 +1,5 @@
 //! One frame of the grid's viewer. Its games are so cheap that they are played here, between frames.
 
-mod diagram;
 mod floor;
 mod log;
 mod panels;
@@ -16,19 +15,21 @@ use super::keys::{self, Action};
 use super::link::Link;
 use super::notice::Notice;
 use super::pace::{Backlog, Speed};
-use super::screen::View;
 use super::series::LifeLog;
 use super::window::Show;
-use super::{Mode, Setting, layout, theme};
+use super::{Mode, Setting, layout};
 use crate::agent::{Agent, Pilot};
-use crate::grid::Board;
+use crate::arena::units::TICKS_PER_SECOND;
+use crate::grid::{Board, MOVES_PER_SECOND};
+use crate::render::View;
+use crate::render::theme;
 use crate::run::{Model, save_agent};
 use floor::Floor;
 use log::Log;
 use table::Table;
 
-/// At 1×, a move takes this many of the arena's ticks, which makes ten a second.
-const TICKS_PER_MOVE: f32 = 12.5;
+/// At 1×, a move takes this many of the arena's ticks.
+const TICKS_PER_MOVE: f32 = TICKS_PER_SECOND as f32 / MOVES_PER_SECOND as f32;
 /// After a stall, no more than this is caught up, so that it kills no player.
 const MAX_FRAME_SECONDS: f32 = 0.25;
 /// However many moves are due, they take no longer than this in a frame.

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use egui::{RichText, Ui};
 
-use super::diagram::diagram;
 use super::table::Table;
 use crate::agent::Format;
+use crate::render::{network, vitals};
 use crate::run::Steps;
 use crate::viewer::bulletin::Training;
 use crate::viewer::keys::Action;
 use crate::viewer::panels::plots;
 use crate::viewer::series::LifeLog;
-use crate::viewer::theme;
 
 /// The buttons that save and load. Returns what was asked for, and any model to load.
 pub fn shelf(ui: &mut Ui, folder: &Path, save: &str) -> (Option<Action>, Option<PathBuf>) {
@@ -43,23 +42,9 @@ fn models(folder: &Path) -> Vec<PathBuf> {
 
 /// The side panel for one game.
 pub fn game(ui: &mut Ui, Table { game, driver, turns, .. }: &Table) {
-    let hunger = format!("{} / {}", game.hunger(), game.hunger_limit());
-    theme::figures(
-        ui,
-        &[
-            ("Apples", game.eaten().to_string()),
-            ("Steps", game.steps().to_string()),
-            ("Hunger", hunger),
-        ],
-    );
-    ui.add(
-        egui::ProgressBar::new(game.body().len() as f32 / game.board().area() as f32)
-            .desired_height(5.0)
-            .fill(theme::ACCENT),
-    );
-    ui.add_space(10.0);
+    vitals::on_grid(ui, game);
     match turns {
-        None => diagram(ui, driver.pilot(), game),
+        None => network::on_grid(ui, driver.pilot(), game),
         Some(_) => _ = ui.label(RichText::new("Fill the board, and hit neither a wall nor yourself. Press M to hand the snake to the model.").weak()),
     }
 }

@@ -2,8 +2,8 @@
 
 use egui::{Grid, Id, Modal, RichText, ScrollArea, Ui};
 
+use crate::render::theme;
 use crate::viewer::keys::Binding;
-use crate::viewer::theme;
 
 /// Lists the keys and then any other inputs. Returns whether it stays open.
 pub fn help(ui: &Ui, bindings: &[Binding], others: &[(&str, &str)]) -> bool {

@@ -5,8 +5,8 @@ use egui_plot::{AxisHints, FilledArea, GridInput, GridMark, Line, Plot, PlotUi};
 
 use crate::arena::Kind;
 use crate::render::palette;
+use crate::render::theme;
 use crate::viewer::series::Sample;
-use crate::viewer::theme;
 
 const FIGURES_WIDTH: f32 = 235.0;
 

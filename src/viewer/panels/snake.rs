@@ -1,12 +1,10 @@
 //! The side panel: the followed snake.
 
-use egui::{Align, Layout, ProgressBar, RichText, Sense, Ui, vec2};
+use egui::{Align, Layout, RichText, Sense, Ui, vec2};
 
-use super::network::network;
 use crate::arena::{Rules, Snake, Thought, Vision};
-use crate::render::palette;
+use crate::render::{network, palette, vitals};
 use crate::viewer::keys::Action;
-use crate::viewer::theme;
 
 pub struct Followed<'a> {
     pub slot: usize,
@@ -40,24 +38,9 @@ pub fn snake(ui: &mut Ui, rules: &Rules, followed: Option<&Followed>) -> Option<
     });
     ui.add_space(4.0);
 
-    let health = snake.health.points().max(0.0);
-    let figures = [
-        ("Health", format!("{health:.1}")),
-        ("Nibbles", snake.eaten.to_string()),
-        ("Score", snake.score().to_string()),
-        ("Length", snake.segments.len().to_string()),
-    ];
-    theme::figures(ui, &figures);
-    let share = (health / rules.max_health) as f32;
-    ui.add(ProgressBar::new(share).desired_height(5.0).fill(if share < 0.2 {
-        theme::NEGATIVE
-    } else {
-        theme::ACCENT
-    }));
-    ui.add_space(10.0);
-
+    vitals::in_arena(ui, rules, snake);
     match thought {
-        Some(thought) => network(ui, genome, vision, thought),
+        Some(thought) => network::in_arena(ui, genome, vision, thought),
         None => _ = ui.weak("Eat the red nibbles before your health runs out. The walls and your own body kill; other snakes do not."),
     }
     save.inner.then_some(Action::SaveSnake)

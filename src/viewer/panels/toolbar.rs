@@ -2,10 +2,10 @@
 
 use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 
+use crate::render::theme;
 use crate::viewer::keys::Action;
 use crate::viewer::link::Controls;
 use crate::viewer::pace::Speed;
-use crate::viewer::theme;
 
 /// Below this width, in points, the buttons that have keys in the help give way to the pace.
 const MIN_WIDTH_FOR_EXTRAS: f32 = 860.0;

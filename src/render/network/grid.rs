@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use egui::{Align2, Color32, Painter, Rect, Ui, lerp, pos2, vec2};
 
+use super::wiring::{self, Neuron};
 use crate::agent::{NeatNetwork, Pilot, QNetwork, first_maximum};
 use crate::grid::{Direction, Game, Glance, Survey, Surveyor};
 use crate::render::palette;
-use crate::viewer::panels::wiring::{self, Neuron};
-use crate::viewer::theme;
+use crate::render::theme;
 
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 58.0;
 
-pub fn diagram(ui: &mut Ui, pilot: &Pilot, game: &Game) {
+pub fn on_grid(ui: &mut Ui, pilot: &Pilot, game: &Game) {
     let (painter, whole) = wiring::well(ui);
     let area = whole.shrink2(vec2(LABEL_WIDTH, 10.0));
     match pilot {

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, lerp};
 
-use crate::viewer::theme;
+use crate::render::theme;
 
 /// A wire fainter than this is not drawn.
 const FAINTEST: f32 = 0.03;

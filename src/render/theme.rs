@@ -2,7 +2,10 @@
 
 use egui::{Color32, CornerRadius, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui, vec2};
 
-use crate::render::palette;
+use super::palette;
+
+/// In points.
+pub const SIDE_PANEL_WIDTH: f32 = 300.0;
 
 pub const PANEL: Color32 = Color32::from_rgb(0x11, 0x15, 0x1d);
 pub const WELL: Color32 = palette::BACKDROP;

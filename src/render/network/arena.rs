@@ -1,17 +1,16 @@
-//! A snake's network, live.
+//! An arena snake's network, live.
 
 use egui::{Align2, Rect, Ui, lerp, pos2, vec2};
 
-use super::name_of;
 use super::wiring::{self, Neuron};
 use crate::arena::{Genome, Kind, Layer, SECTORS, Thought, Vision};
 use crate::render::palette;
-use crate::viewer::theme;
+use crate::render::theme;
 
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 38.0;
 
-pub fn network(ui: &mut Ui, genome: &Genome, vision: &Vision, thought: &Thought) {
+pub fn in_arena(ui: &mut Ui, genome: &Genome, vision: &Vision, thought: &Thought) {
     let (painter, whole) = wiring::well(ui);
     let layers = lay_out(whole.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0)), vision, thought);
     for (pair, layer) in layers.windows(2).zip(Layer::ALL) {
@@ -27,7 +26,7 @@ pub fn network(ui: &mut Ui, genome: &Genome, vision: &Vision, thought: &Thought)
         label(
             inputs[0].at - vec2(9.0, 4.0),
             Align2::RIGHT_CENTER,
-            name_of(kind),
+            kind.into(),
             palette::seen(kind),
         );
     }

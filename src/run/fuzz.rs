@@ -1,0 +1,215 @@
+//! Fuzzing the readers of checkpoints and `.genome` files, and all that trusts what they read.
+//!
+//! `SNAKEPIT_FUZZ=100 cargo test --lib fuzz` tries a hundred times as many inputs. One that fails is
+//! left in the temporary folder; add it to `tests/data/damaged` once it is handled.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use clap::ValueEnum;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::trainer::Trainer;
+use super::{Config, Model, checkpoint, curves, tensorboard};
+use crate::agent::{Agent, Format};
+use crate::backend::{Backend, BackendKind, BackendOptions};
+use crate::learn::Algorithm;
+use crate::learn::streams::{Rng, breeder};
+
+/// The most that reading a small file may allocate.
+const MAX_BYTES: u64 = 16 << 20;
+/// No round of these runs takes this many stints.
+const MAX_STINTS: usize = 2000;
+const SMALL_RUN: &str = "
+seed = 1
+population = 4
+rules = { width = 300, height = 300, hunger = 0.2, max_ticks = 200, inertia = true }
+grid = { width = 5, height = 4 }
+ga.selection = { kind = 'truncation', share = 1.0, most = 2 }
+ppo.decision_ticks = 2
+classic.snakes_per_arena = 2
+dqn = { hidden = 2, batch = 4, replay = 1, attempt_rounds = 2 }
+champion = { candidates = 3, growth = 0.0, min_episodes = 2, max_episodes = 2 }
+";
+
+fn cases(usual: usize) -> usize {
+    usual * std::env::var("SNAKEPIT_FUZZ").map_or(1, |times| times.parse().unwrap())
+}
+
+/// Tries inputs, each with a test that says whether it was accepted. Some must be, and some not.
+fn fuzz(name: &str, inputs: impl Iterator<Item = Vec<u8>>, test: impl Fn(&[u8]) -> bool) {
+    let (mut verdicts, mut failures) = ([0; 2], Vec::new());
+    for (case, input) in inputs.enumerate() {
+        match catch_unwind(AssertUnwindSafe(|| test(&input))) {
+            Ok(is_accepted) => verdicts[usize::from(is_accepted)] += 1,
+            Err(_) => {
+                let path = std::env::temp_dir().join(format!("fuzz-{case}.{name}"));
+                eprintln!("{} failed", path.display());
+                std::fs::write(&path, input).unwrap();
+                failures.push(path);
+            }
+        }
+    }
+    println!("{name}: {} refused, {} accepted", verdicts[0], verdicts[1]);
+    assert!(failures.is_empty() && !verdicts.contains(&0), "{failures:?}");
+}
+
+fn frugally<T>(read: impl FnOnce() -> T) -> T {
+    let mut result = None;
+    let bytes = allocation_counter::measure(|| result = Some(read())).bytes_max;
+    assert!(bytes < MAX_BYTES, "it allocated {bytes} bytes");
+    result.unwrap()
+}
+
+fn open(config: &Config) -> Backend {
+    let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
+    Backend::for_world(&config.world().unwrap(), &options, Default::default()).unwrap()
+}
+
+/// Plays to the end of a round, and uses all that a save and the viewer would. It may fail cleanly.
+fn finish_round(config: &Config, mut trainer: Trainer) {
+    let (mut backend, rounds) = (open(config), trainer.history.len());
+    trainer.learner.specimens(0..2);
+    let mut stints = 0;
+    while trainer.history.len() == rounds
+        && trainer.play_stint(config, &mut backend, u32::MAX).is_ok()
+    {
+        stints += 1;
+        assert!(stints < MAX_STINTS, "it is stuck");
+    }
+    curves::of_one_run(config, &trainer.history).unwrap();
+    tensorboard::to_events(&trainer.history, &config.world().unwrap(), trainer.began);
+}
+
+/// A checkpoint's payload, and where each of its numbers, lengths and strings lies.
+#[derive(Default)]
+struct Fields {
+    bytes: Vec<u8>,
+    spans: Vec<Range<usize>>,
+}
+
+impl postcard::ser_flavors::Flavor for Fields {
+    type Output = Self;
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.spans.push(self.bytes.len()..self.bytes.len() + bytes.len());
+        self.bytes.extend(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Self> {
+        Ok(self)
+    }
+}
+
+impl Fields {
+    /// Changes one field. If it is a list's length, the list may follow suit.
+    fn mutated(&self, rng: &mut Rng) -> Vec<u8> {
+        let Self { bytes, spans } = self;
+        // Long arrays of weights would take nearly all the turns.
+        let is_dull = |field: usize| {
+            let around = &spans[field.saturating_sub(12)..spans.len().min(field + 12)];
+            around.iter().all(|span| span.len() == spans[field].len())
+        };
+        let field = loop {
+            let field = rng.random_range(0..spans.len());
+            if !is_dull(field) || rng.random_ratio(1, 200) {
+                break field;
+            }
+        };
+        let (span, far) = (&spans[field], (field + rng.random_range(1..24)).min(spans.len() - 1));
+        let (mut own, item) = (bytes[span.clone()].to_vec(), span.end..spans[far].end);
+        let (number, varint) = (postcard::from_bytes(&own).unwrap_or(0u64), |number: u64| {
+            postcard::to_stdvec(&number).unwrap()
+        });
+        let floats = [f64::NAN, f64::INFINITY, f64::MAX, -1.0, 0.0].choose(rng).unwrap();
+        let (new, rest) = match (rng.random_range(0..8), own.len()) {
+            (0, _) => (varint(number.saturating_sub(1)), item.end),
+            (1, _) => ([&varint(number.wrapping_add(1)), &bytes[item]].concat(), span.end),
+            (2, _) => (varint(0), item.end),
+            (3 | 4, 4) => ((*floats as f32).to_le_bytes().into(), span.end),
+            (3..7, 8) => (floats.to_le_bytes().into(), span.end),
+            (_, length @ 11..) => {
+                own[rng.random_range(0..length)] ^= 1 << rng.random_range(0..8);
+                (own, span.end)
+            }
+            (3 | 4, _) => (varint(number.wrapping_add_signed(rng.random_range(-2..3))), span.end),
+            (5, _) => (varint(rng.random::<u64>() >> rng.random_range(0..64)), span.end),
+            _ => {
+                (varint(u64::MAX >> [0, 0, 32, 32, 33, 48, 56, 63].choose(rng).unwrap()), span.end)
+            }
+        };
+        [&bytes[..span.start], &new, &bytes[rest..]].concat()
+    }
+}
+
+fn fuzz_checkpoints(algorithm: &str) {
+    let config = Config::from_toml(&format!("algorithm = '{algorithm}'{SMALL_RUN}")).unwrap();
+    let config = config.completed().unwrap();
+    let (mut backend, rng) = (open(&config), &mut breeder(&[0]));
+    let mut trainer = Trainer::new(&config, None, &backend).unwrap();
+    let mut moments = Vec::new();
+    while trainer.history.len() < 3 {
+        assert!(trainer.is_sound(&config).unwrap());
+        let saved = (config.to_toml().unwrap(), &trainer);
+        moments.push(postcard::serialize_with_flavor(&saved, Fields::default()).unwrap());
+        trainer.play_stint(&config, &mut backend, u32::MAX).unwrap();
+    }
+    let inputs = (0..cases(500)).map(|_| moments.choose(rng).unwrap().mutated(rng));
+    fuzz(algorithm, inputs, |payload| {
+        let decoded = frugally(|| checkpoint::decode(payload));
+        decoded.map(|(config, trainer)| finish_round(&config, trainer)).is_ok()
+    });
+}
+
+#[test]
+fn no_checkpoint_panics_hangs_or_takes_much_memory() {
+    for algorithm in Algorithm::value_variants() {
+        fuzz_checkpoints(&algorithm.to_string());
+    }
+}
+
+#[test]
+fn any_genome_that_is_accepted_plays_breeds_and_survives_its_file() {
+    const WORDS: &str =
+        "0 1 2 -1 63 64 67 68 69 4294967295 4294967296 3e38 -3e38 1e39 nan inf é N C";
+    let original = Model::built_in("champion-neat").unwrap().agent().to_bytes();
+    let original: Vec<Vec<_>> =
+        str::from_utf8(&original).unwrap().lines().map(|line| line.split(' ').collect()).collect();
+    let (rng, words) = (&mut breeder(&[1]), WORDS.split(' ').collect::<Vec<_>>());
+    let inputs = (0..cases(400)).map(|_| {
+        let mut lines = original.clone();
+        for _ in 0..rng.random_range(1..4) {
+            let [line, other] = [(); 2].map(|()| rng.random_range(0..lines.len()));
+            match rng.random_range(0..8) {
+                0 => lines[line] = lines[other].clone(),
+                1 => lines.swap(line, other),
+                _ => {
+                    let word = rng.random_range(0..lines[line].len());
+                    lines[line][word] = words.choose(rng).unwrap();
+                }
+            }
+        }
+        let mut bytes =
+            lines.iter().map(|line| line.join(" ") + "\n").collect::<String>().into_bytes();
+        let place = rng.random_range(0..bytes.len());
+        match rng.random_range(0..16) {
+            0 => bytes.truncate(place),
+            1 => bytes[place] = rng.random(),
+            _ => {}
+        }
+        bytes
+    });
+    let config = Config::from_toml(&format!("algorithm = 'neat'{SMALL_RUN}")).unwrap();
+    fuzz("genome", inputs, |bytes| {
+        let Ok(agent) = frugally(|| Agent::from_bytes(Format::Genome, bytes)) else { return false };
+        assert_eq!(Agent::from_bytes(Format::Genome, &agent.to_bytes()).unwrap(), agent);
+        finish_round(&config, Trainer::new(&config, Some(agent), &open(&config)).unwrap());
+        true
+    });
+}

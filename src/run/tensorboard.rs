@@ -1,0 +1,85 @@
+//! A run's history as a TensorBoard event file.
+//!
+//! The file is TFRecords of `Event` messages, here cut down to the fields that scalars need. A longer
+//! history only adds bytes to its end, so no step is ever written twice.
+
+use prost::Message;
+
+use super::metrics::Metrics;
+use crate::world::World;
+
+/// A round's step is the run's total steps, so that runs of any population and algorithm compare.
+/// Its time is `began`, in seconds since 1970, plus the time spent training.
+pub fn to_events(history: &[Metrics], world: &World, began: f64) -> Vec<u8> {
+    let file_version = Some("brain.Event:2".into());
+    let header = Event { wall_time: began, file_version, ..Event::default() };
+    let rounds = history.iter().map(|round| Event {
+        wall_time: began + round.seconds,
+        step: round.steps as i64,
+        summary: Some(Summary { value: scalars(round, world).collect() }),
+        file_version: None,
+    });
+    let mut bytes = Vec::new();
+    for event in std::iter::once(header).chain(rounds) {
+        let event = event.encode_to_vec();
+        for part in [&(event.len() as u64).to_le_bytes()[..], &event] {
+            bytes.extend(part);
+            bytes.extend(masked_crc(part).to_le_bytes());
+        }
+    }
+    bytes
+}
+
+fn scalars(round: &Metrics, world: &World) -> impl Iterator<Item = Value> {
+    let shared = [
+        ("result/champion", round.champion),
+        ("result/champion_sem", round.champion_sem),
+        ("result/best", round.best.into()),
+        ("result/mean", round.mean),
+        ("life/mean_ticks", round.mean_ticks),
+        ("life/wall", round.wall),
+        ("life/self", round.itself),
+        ("life/starved", round.starved),
+        match world {
+            World::Arena(_) => ("life/timeout", round.timeout),
+            World::Grid(_) => ("life/wins", round.wins),
+        },
+        ("training/generation", round.generation as f64),
+        ("training/mutation_rate", round.mutation_rate),
+    ];
+    let species = (round.species > 0).then_some(("training/species", round.species as f64));
+    let value = |(tag, value): (&str, f64)| Value { tag: tag.into(), number: Some(value as f32) };
+    shared.into_iter().chain(species).map(value)
+}
+
+/// TFRecord's checksum.
+fn masked_crc(bytes: &[u8]) -> u32 {
+    crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8)
+}
+
+#[derive(Message)]
+struct Event {
+    #[prost(double, tag = 1)]
+    wall_time: f64,
+    #[prost(int64, tag = 2)]
+    step: i64,
+    #[prost(string, optional, tag = 3)]
+    file_version: Option<String>,
+    #[prost(message, optional, tag = 5)]
+    summary: Option<Summary>,
+}
+
+#[derive(Message)]
+struct Summary {
+    #[prost(message, repeated, tag = 1)]
+    value: Vec<Value>,
+}
+
+#[derive(Message)]
+struct Value {
+    #[prost(string, tag = 1)]
+    tag: String,
+    /// `simple_value`. It is optional so that a zero is written too.
+    #[prost(float, optional, tag = 2)]
+    number: Option<f32>,
+}
