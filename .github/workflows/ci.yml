@@ -1,0 +1,40 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  # The `rust-version` of Cargo.toml. A newer clippy may have new lints.
+  RUSTUP_TOOLCHAIN: "1.95"
+
+jobs:
+  check:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - if: runner.os == 'Linux'
+        run: .ci/run
+      - if: runner.os == 'Linux' && github.event_name == 'push'
+        run: .ci/check-install
+      # The shaders run on the runner's Metal device, or on DirectX's software adapter.
+      - if: runner.os != 'Linux'
+        run: |
+          python -m pip install --requirement tests/peers/requirements.txt
+          cargo test --locked
