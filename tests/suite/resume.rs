@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::RngExt;
 use snakepit::backend::BackendKind;
 use snakepit::learn::Algorithm;
-use snakepit::run::{Config, Ending, Model, Overrides, Run, Steps};
+use snakepit::run::{Config, Ending, Overrides, Run, Steps};
 
 use crate::support::{Sandbox, TINY_RUN, has_adapter, rng, wait_until};
 
@@ -145,7 +145,7 @@ fn ctrl_c_saves_and_the_config_repeats_the_run() {
             "train --config tiny.toml {algorithm} --steps 1T --out stopped --json"
         ));
         wait_until("a checkpoint is saved in passing", || {
-            Model::load(&sandbox.path("stopped")).is_ok()
+            snakepit::run::Model::load(&sandbox.path("stopped")).is_ok()
         });
         assert!(
             std::process::Command::new("kill")

@@ -213,6 +213,7 @@ pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
 /// A process, which is killed with no warning when this is dropped.
 pub struct Running(Option<Child>);
 
+#[cfg(unix)]
 impl Running {
     pub fn id(&self) -> u32 {
         self.0.as_ref().unwrap().id()
