@@ -1,10 +1,8 @@
 //! `snakepit bench`
 
 use std::fmt::Write;
-use std::fs::{self, File};
 use std::path::PathBuf;
 
-use anyhow::Context;
 use snakepit::arena::Rules;
 use snakepit::backend::ResidentTuning;
 use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
@@ -62,14 +60,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
 
-    // Minutes of timing should not be the way to find that the chart cannot be written.
     output::require_extension(&args.chart, &["svg"])?;
-    let cannot_write = || format!("cannot write {}", args.chart.display());
-    let is_new = !args.chart.exists();
-    File::options().append(true).create(true).open(&args.chart).with_context(cannot_write)?;
-    if is_new {
-        fs::remove_file(&args.chart).with_context(cannot_write)?;
-    }
+    output::require_writable(&args.chart)?;
 
     let bar = progress::bar(1, "{pos}/{len} rows, {elapsed}");
     let report = plan.run(|done, rows| {

@@ -1,6 +1,7 @@
 //! Results go to stdout and notes to stderr. Neither panics when its reader has gone.
 
 use std::fmt::Display;
+use std::fs::{self, File};
 use std::io::{ErrorKind, Write, stderr, stdout};
 use std::path::Path;
 
@@ -23,7 +24,20 @@ pub fn note(text: impl Display) {
 }
 
 pub fn file(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+    fs::write(path, contents).with_context(|| cannot_write(path))
+}
+
+/// Long work should not be the way to find that its result cannot be written.
+pub fn require_writable(path: &Path) -> anyhow::Result<()> {
+    let is_new = !path.exists();
+    let opened = File::options().append(true).create(true).open(path).map(drop);
+    opened
+        .and_then(|()| if is_new { fs::remove_file(path) } else { Ok(()) })
+        .with_context(|| cannot_write(path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Which of these an output file's name ends in. Any other may be one of the user's, and is refused.

@@ -34,21 +34,26 @@ pub struct Args {
     /// Show its figures and its network, beside the world
     #[arg(long)]
     network: bool,
-    /// A GIF's length
-    #[arg(long, value_name = "N", default_value_t = 10.0)]
-    seconds: f64,
-    /// A GIF's speed, as a multiple of real time
-    #[arg(long, value_name = "N", default_value_t = 1.0)]
-    speed: f64,
+    /// A GIF's length [default: 10]
+    #[arg(long, value_name = "N")]
+    seconds: Option<f64>,
+    /// A GIF's speed, as a multiple of real time [default: 1]
+    #[arg(long, value_name = "N")]
+    speed: Option<f64>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let &Args { tick, seed, size, vision, network, seconds, speed, .. } = args;
     let shot = |usual| Shot { seed, tick, size: size.unwrap_or(usual), vision, network };
     let extension = output::require_extension(&args.out, &["gif", "png"])?;
-    let model = Model::load(&args.model)?;
+    output::require_writable(&args.out)?;
+    let (model, film) = (
+        Model::load(&args.model)?,
+        Film { seconds: seconds.unwrap_or(10.0), speed: speed.unwrap_or(1.0) },
+    );
     let Image { bytes, caption } = match extension {
-        "gif" => shot(800).gif(&model, Film { seconds, speed }),
+        "gif" => shot(800).gif(&model, film),
+        _ if seconds.or(speed).is_some() => anyhow::bail!("`--seconds` and `--speed` need a .gif"),
         _ => shot(1280).png(&model),
     }?;
     output::file(&args.out, &bytes)?;

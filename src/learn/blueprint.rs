@@ -34,7 +34,7 @@ impl Blueprint {
 
     /// Whether a saved one is whole.
     pub fn is_sound(&self) -> bool {
-        self.genes.len() == Self::LEN && self.genes.iter().all(|gene| gene.is_finite())
+        self.genes.len() == Self::LEN
     }
 
     /// The nearest bytes.

@@ -178,7 +178,7 @@ impl Ga {
         let qualifiers = brood.settings.selection.qualifiers(brood.population);
         if self.episodes.is_done() && self.race.is_none() && qualifiers > parents {
             let fitness: Vec<_> = self.episodes.outcomes().map(fitness::of).collect();
-            self.race = Some(Race::new(&fitness, qualifiers));
+            self.race = Some(Race::new(&fitness, qualifiers, parents));
         }
         let is_over = self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over);
         Ok((steps, is_over.then(|| self.next_generation(backend))))

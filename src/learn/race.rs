@@ -16,6 +16,8 @@ use crate::life::MAX_COUNT;
 const FIRST_LAPS: usize = 3;
 /// A heat keeps one runner in this many.
 const CUT: usize = 4;
+/// Past three heats, more episodes tell the runners no further apart, and only slow a huge population.
+const MAX_HEATS: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Race {
@@ -30,8 +32,9 @@ pub struct Race {
 }
 
 impl Race {
-    /// Enters the fittest of a generation, after one life each.
-    pub fn new(fitness: &[u64], qualifiers: usize) -> Self {
+    /// Enters the fittest of a generation, after one life each, for the places of `winners`.
+    pub fn new(fitness: &[u64], qualifiers: usize, winners: usize) -> Self {
+        let qualifiers = qualifiers.min(winners * CUT.pow(MAX_HEATS));
         let runners = selection::fittest(fitness.iter(), qualifiers);
         Self {
             runners: runners.into_iter().map(|index| (index, fitness[index])).collect(),
@@ -116,7 +119,7 @@ mod tests {
             brain: Arc::new(Brain::new(if index >= 30 { good.clone() } else { Genome::ZERO })),
             seed: life,
         };
-        let (mut race, mut heats) = (Race::new(&first_lives, 32), Vec::new());
+        let (mut race, mut heats) = (Race::new(&first_lives, 32, 2), Vec::new());
         while !race.is_over() {
             heats.push((race.runners.len(), race.heat.count()));
             race.play_stint(&mut backend, 2, entrant).unwrap();
@@ -124,5 +127,6 @@ mod tests {
         heats.dedup();
         assert_eq!(heats, [(32, 96), (8, 96)]);
         assert!(race.winners().into_iter().map(|(index, _)| index).eq([30, 31]));
+        assert_eq!(Race::new(&vec![0; 10_000], 1000, 2).runners.len(), 128);
     }
 }

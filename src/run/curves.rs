@@ -30,7 +30,9 @@ pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
             return Err(Error::content(run.folder(), problem));
         }
         let is_like = |first: &SavedRun| {
-            Config { seed: first.config().seed, ..run.config().clone() }.breeds_as(first.config())
+            let (ours, theirs) = (run.config(), first.config());
+            Config { seed: theirs.seed, ..ours.clone() }.breeds_as(theirs)
+                && ours.from.is_some() == theirs.from.is_some()
         };
         match kin.iter_mut().find(|(first, _)| is_like(first)) {
             Some((_, histories)) => histories.push(history),
@@ -57,7 +59,8 @@ pub(super) fn of_one_run(config: &Config, history: &[Metrics]) -> Result<String>
 }
 
 fn name(config: &Config) -> String {
-    format!("{}, population {}", config.algorithm, config.population())
+    let origin = if config.from.is_some() { ", from a founder" } else { "" };
+    format!("{}, population {}{origin}", config.algorithm, config.population())
 }
 
 /// A score changes only at a champion test.

@@ -1,7 +1,7 @@
 //! Fuzzing the readers of checkpoints and `.genome` files, and all that trusts what they read.
 //!
 //! `SNAKEPIT_FUZZ=100 cargo test --lib fuzz` tries a hundred times as many inputs. One that fails is
-//! left in the temporary folder; add it to `tests/data/damaged` once it is handled.
+//! left in the temporary folder. Once it is handled, a checkpoint belongs in `tests/data/damaged`.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -80,14 +80,17 @@ fn eval_compares_models_on_the_same_episodes() {
 #[test]
 fn plot_gives_runs_that_differ_only_by_seed_one_colour() {
     let sandbox = Sandbox::new();
-    for settings in ["--seed 1 --out a&b", "--seed 2 --out c", "--algorithm es --out d"] {
+    for settings in
+        ["--seed 1 --out a&b", "--seed 2 --out c", "--algorithm es --out d", "--from c --out e"]
+    {
         sandbox.ok(&format!("{TINY} {settings}"));
     }
-    sandbox.ok("plot a&b c d");
+    sandbox.ok("plot a&b c d e");
     let svg = String::from_utf8(sandbox.read("curves.svg")).unwrap();
     assert!(
         svg.contains("ga, population 20: a&amp;b and 1 more")
             && svg.contains("es, population 20: d")
+            && svg.contains("from a founder: e")
     );
     sandbox.refuses("plot c nowhere", &["nowhere"]);
     sandbox.refuses("plot c -o tiny.toml", &[".svg"]);

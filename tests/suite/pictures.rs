@@ -233,6 +233,8 @@ fn a_picture_past_the_limits_is_refused() {
     sandbox.refuses("render champion -o a.gif --size 4000", &["size", "16 to 2048"]);
     sandbox.refuses("render champion -o a.gif --seconds 600", &["seconds", "0.1 to 60"]);
     sandbox.refuses("render champion -o a.gif --speed nan", &["speed", "0.1 to 100"]);
+    sandbox.refuses("render champion -o a.png --seconds 3", &["--seconds", ".gif"]);
+    sandbox.refuses("render champion -o nowhere/a.gif", &["cannot write", "a.gif"]);
     sandbox.refuses("export champion -o tiny.toml", &[".onnx"]);
     sandbox.refuses("export champion -o nowhere/a.onnx", &["cannot write", "a.onnx"]);
 }
