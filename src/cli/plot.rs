@@ -20,8 +20,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     output::require_extension(&args.out, &["svg"])?;
-    let runs: Vec<_> =
-        args.runs.iter().map(|folder| SavedRun::open(folder)).collect::<Result<_, _>>()?;
+    let mut runs = Vec::new();
+    for folder in &args.runs {
+        let run = SavedRun::open(folder)?;
+        if run.history()?.is_empty() {
+            output::note(format_args!(
+                "Left out {}: its first generation has not ended",
+                folder.display()
+            ));
+        } else {
+            runs.push(run);
+        }
+    }
+    anyhow::ensure!(!runs.is_empty(), "there is nothing to plot");
     output::file(&args.out, learning_curves(&runs)?)?;
     output::result(format_args!("Drew {}", args.out.display()))
 }

@@ -4,7 +4,7 @@ use plotters::prelude::*;
 
 use super::{Config, Metrics, SavedRun, Steps};
 use crate::chart::{self, Area, COLOURS, Drawn, FONT};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// An axis reaches back from the longest run to this share of the shortest.
 const EARLIEST_SHARE: f64 = 0.01;
@@ -25,10 +25,6 @@ pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
     let histories: Vec<_> = runs.iter().map(SavedRun::history).collect::<Result<_>>()?;
     let mut kin: Vec<(&SavedRun, Vec<&[Metrics]>)> = Vec::new();
     for (run, history) in runs.iter().zip(&histories) {
-        if history.is_empty() {
-            let problem = "there is nothing to plot until its first generation ends";
-            return Err(Error::content(run.folder(), problem));
-        }
         let is_like = |first: &SavedRun| {
             let (ours, theirs) = (run.config(), first.config());
             Config { seed: theirs.seed, ..ours.clone() }.breeds_as(theirs)

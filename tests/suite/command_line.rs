@@ -85,7 +85,9 @@ fn plot_gives_runs_that_differ_only_by_seed_one_colour() {
     {
         sandbox.ok(&format!("{TINY} {settings}"));
     }
-    sandbox.ok("plot a&b c d e");
+    sandbox.ok("train --population 1000000 --time 1ms --out early");
+    sandbox.refuses("plot early", &["nothing to plot"]);
+    assert!(sandbox.ok("plot a&b c d e early").stderr.contains("Left out early"));
     let svg = String::from_utf8(sandbox.read("curves.svg")).unwrap();
     assert!(
         svg.contains("ga, population 20: a&amp;b and 1 more")
