@@ -1,4 +1,5 @@
 // One tick's sensing and thinking, for the `gpu` backend. A workgroup takes one block of snakes.
+// Needs `forward.wgsl`, and what that needs.
 
 struct Header {
     // Where the block's rows of objects start, and how many there are.
@@ -8,8 +9,8 @@ struct Header {
     receipt: u32,
     x: array<i32, LANES>,
     y: array<i32, LANES>,
-    // The seat above DIRECTION_BITS, and the direction below.
-    seat_and_direction: array<u32, LANES>,
+    // The slot above DIRECTION_BITS, and the direction below.
+    slot_and_direction: array<u32, LANES>,
 }
 
 @group(0) @binding(2) var<storage> headers: array<Header>;
@@ -23,14 +24,15 @@ fn decide(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) id:
     let unit = id.x;
     let lane = id.y;
     let header = &headers[block.x];
-    let seat = header.seat_and_direction[lane] >> DIRECTION_BITS;
-    let direction = header.seat_and_direction[lane] & ((1u << DIRECTION_BITS) - 1u);
+    let slot = header.slot_and_direction[lane] >> DIRECTION_BITS;
+    let direction = header.slot_and_direction[lane] & ((1u << DIRECTION_BITS) - 1u);
+    let facing = unpack(tables.facing[direction]);
 
     for (var row = unit; row < header.rows; row += SECTORS) {
-        notice(lane, row, objects[header.first_row + row][lane], direction);
+        observe(lane, row, unpack(objects[header.first_row + row][lane]), facing);
     }
-    deliberate(lane, unit, true, seat, vec2(header.x[lane], header.y[lane]), direction);
+    forward(lane, unit, load_network(lane, unit, slot), vec2(header.x[lane], header.y[lane]), direction);
     if unit == 0u {
-        answers[block.x * LANES + lane] = (header.receipt << 16u) | (u32(decision(lane, seat)) & 0xffffu);
+        answers[block.x * LANES + lane] = (header.receipt << 16u) | (u32(decided_turn(lane)) & 0xffffu);
     }
 }

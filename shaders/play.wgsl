@@ -1,19 +1,26 @@
 // Many whole ticks in one dispatch, for the `gpu-resident` backend.
+// Needs `forward.wgsl` and `motion.wgsl`, and what those need.
 //
-// All of a workgroup senses, thinks and looks for overlaps. But each segment waits for the one
-// before it, so one invocation moves each snake. These movers are the workgroup's first, which puts
-// them in one warp.
+// A workgroup loads its snakes once: their weights into registers, and the rest into workgroup
+// memory. All of it senses and thinks. But each segment waits for the one before it, so one
+// invocation moves each snake. These movers are neighbours, which puts them in one warp.
 
-struct Shift {
+struct Dispatch {
     // How many entries of `order` are in use.
     snakes: u32,
     ticks: u32,
     // The segments to move. Where loops are limited, one tick of a long snake takes several dispatches.
     first_segment: u32,
     end_segment: u32,
-    receipt: u32,
     // Always 2, but the compiler cannot know.
     canary: u32,
+}
+
+struct Slot {
+    life: Life,
+    nibbles: array<vec4i, max(NIBBLES, 1u)>,
+    // Each segment's position, followed under inertia by its velocity.
+    segments: array<array<vec2i, 1u + u32(INERTIA)>, MAX_LENGTH>,
 }
 
 struct Status {
@@ -21,111 +28,169 @@ struct Status {
     age: u32,
     length: u32,
     death: u32,
-    // The shift's, or zero if the slot is spoilt.
+    // Shows that the dispatch ran to its end: its `end_segment`, or zero if a loop has been cut short.
     receipt: u32,
 }
 
-@group(0) @binding(4) var<uniform> shift: Shift;
-// The living snakes' slots, longest first. A slot is also the seat of its snake's weights.
+@group(0) @binding(3) var<storage, read_write> slots: array<Slot>;
+@group(0) @binding(4) var<uniform> dispatch: Dispatch;
+// The slots to play, longest snake first.
 @group(0) @binding(5) var<storage> order: array<u32>;
 // In that order.
 @group(0) @binding(6) var<storage, read_write> statuses: array<Status>;
 
-var<workgroup> tangled: array<atomic<u32>, LANES>;
+// Segments with one between them are never further apart than this.
+const MAX_CLEARANCE = 2 * GAP;
 
-struct Charge {
-    exists: bool,
-    slot: u32,
+// How far the square of the distance between the nearest two segments is below MAX_CLEARANCE's.
+var<workgroup> crowding: array<atomic<i32>, LANES>;
+// The last tick for which some mover has asked that the clearances be measured, and the last
+// in which some snake is alive.
+var<workgroup> measured_tick: atomic<u32>;
+var<workgroup> living_tick: atomic<u32>;
+
+// Copies a unit's share of a slot to workgroup memory.
+fn load_slot(lane: u32, unit: u32, slot: u32) {
+    let life = slots[slot].life;
+    if unit == 0u {
+        lives[lane] = life;
+        clearances[lane] = Clearance(life.length, 0);
+    }
+    for (var index = unit; index < NIBBLES; index += SECTORS) {
+        nibbles[lane][index] = slots[slot].nibbles[index];
+    }
+    for (var index = unit; index < life.length; index += SECTORS) {
+        let segment = slots[slot].segments[index];
+        place(lane, index, segment[0], segment[u32(INERTIA)]);
+    }
 }
 
-fn charge(place: u32, exists: bool) -> Charge {
-    return Charge(exists && place < shift.snakes, order[min(place, shift.snakes - 1u)]);
+fn store_slot(lane: u32, unit: u32, slot: u32) {
+    if unit == 0u {
+        slots[slot].life = lives[lane];
+    }
+    for (var index = unit; index < NIBBLES; index += SECTORS) {
+        slots[slot].nibbles[index] = nibbles[lane][index];
+    }
+    for (var index = unit; index < lives[lane].length; index += SECTORS) {
+        slots[slot].segments[index][0] = bodies[lane][index];
+        if INERTIA {
+            slots[slot].segments[index][u32(INERTIA)] = velocities[lane][index];
+        }
+    }
 }
 
-fn is_alive(snake: Charge) -> bool {
-    return snake.exists && slots[snake.slot].life.death == ALIVE;
+// A lane past the last snake is left as zeros.
+fn is_alive(lane: u32) -> bool {
+    return lives[lane].death == ALIVE && lives[lane].length > 0u;
 }
 
-// Drifts the nibbles, and then senses and thinks.
-fn look(lane: u32, unit: u32, snake: Charge) {
-    let life = &slots[snake.slot].life;
-    let body = &slots[snake.slot].bodies[life.side];
-    let head = body[0];
-    let direction = direction_of(life.heading);
-    let rows = select(0u, NIBBLES + life.length - 1u, is_alive(snake));
+// Drifts the nibbles, and then senses and thinks. Every invocation must call it.
+fn sense_and_think(lane: u32, unit: u32, neurons: Neurons) {
+    let head = bodies[lane][0];
+    let direction = direction_of(lives[lane].heading);
+    let facing = unpack(tables.facing[direction]);
+    let rows = select(0u, NIBBLES + lives[lane].length - 1u, is_alive(lane));
     for (var row = unit; row < rows; row += SECTORS) {
         var object: vec2i;
         if row < NIBBLES {
-            object = drift(snake.slot, row);
+            object = drift(lane, row);
         } else {
-            object = body[row + 1u - NIBBLES];
+            object = bodies[lane][row + 1u - NIBBLES];
         }
-        let offset = clamp((object - head) >> vec2(OFFSET_SHIFT), vec2(-MAX_OFFSET), vec2(MAX_OFFSET));
-        notice(lane, row, (offset.x & 0xffff) | (offset.y << 16u), direction);
+        observe(lane, row, clamp((object - head) >> vec2(OFFSET_SHIFT), vec2(-MAX_OFFSET), vec2(MAX_OFFSET)), facing);
     }
-    deliberate(lane, unit, is_alive(snake), snake.slot, head, direction);
+    forward(lane, unit, neurons, head, direction);
 }
 
-fn synchronise() {
-    storageBarrier();
-    workgroupBarrier();
+// A unit's share of the search for the nearest two segments that are not neighbours.
+fn measure_crowding(lane: u32, unit: u32) {
+    var nearest = MAX_CLEARANCE * MAX_CLEARANCE;
+    // From the tail, so that the round with idle units is the cheapest.
+    for (var index = i32(clearances[lane].segments) - 1 - i32(unit); index >= 2; index -= i32(SECTORS)) {
+        let at = bodies[lane][index];
+        for (var other = 0; other < index - 1; other++) {
+            nearest = min(nearest, capped_square(at - bodies[lane][other], MAX_CLEARANCE));
+        }
+    }
+    atomicMax(&crowding[lane], MAX_CLEARANCE * MAX_CLEARANCE - nearest);
 }
+
+// A mover's part of a tick.
+fn move_snake(lane: u32, tick: u32, is_measured: bool) {
+    if is_measured {
+        let nearest = MAX_CLEARANCE * MAX_CLEARANCE - atomicExchange(&crowding[lane], 0);
+        clearances[lane].margin = truncate(sqrt(f32(nearest))) - 1 - GAP;
+    }
+    if dispatch.first_segment == 1u {
+        steer(lane, decided_turn(lane));
+    }
+    follow(lane, dispatch.first_segment, dispatch.end_segment);
+    if dispatch.end_segment >= MAX_LENGTH {
+        settle(lane);
+    }
+    if lives[lane].death == ALIVE {
+        atomicStore(&living_tick, tick + 1u);
+        if clearances[lane].margin < 2 * usual_step(lane) {
+            atomicStore(&measured_tick, tick + 1u);
+        }
+    }
+}
+
+// A driver that has begun to cut loops short cuts this one too.
+fn loops_are_cut() -> bool {
+    var sum = 0u;
+    for (var left = dispatch.canary; left != 0u; left >>= 1u) {
+        sum += left;
+    }
+    return sum <= dispatch.canary;
+}
+
+var<workgroup> is_corrupt: atomic<u32>;
 
 @compute @workgroup_size(SECTORS, LANES)
 fn play(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) id: vec3u, @builtin(local_invocation_index) flat: u32) {
     let unit = id.x;
     let lane = id.y;
-    let thinker = charge(group.x * LANES + lane, true);
-    let mover = charge(group.x * LANES + flat, flat < LANES);
-    let starts_tick = shift.first_segment == 1u;
-    let ends_tick = shift.end_segment >= MAX_LENGTH;
+    let mover = flat;
+    let position = group.x * LANES + lane;
+    let has_snake = position < dispatch.snakes;
+    let slot = order[min(position, dispatch.snakes - 1u)];
+    let neurons = load_network(lane, unit, slot);
+    if has_snake {
+        load_slot(lane, unit, slot);
+    }
+    let is_whole_tick = dispatch.first_segment == 1u && dispatch.end_segment >= MAX_LENGTH;
 
-    for (var tick = 0u; tick < shift.ticks; tick++) {
-        let moves = is_alive(mover);
-        if starts_tick {
-            look(lane, unit, thinker);
-            storageBarrier();
-            if moves {
-                steer(mover.slot, decision(flat, mover.slot));
-            }
+    for (var tick = 0u; tick < dispatch.ticks; tick++) {
+        if workgroupUniformLoad(&living_tick) != tick {
+            break;
         }
-        // Bodies seldom overlap. So move as if none did, and share out the quadratic search for one that does.
-        var untangling = true;
-        if starts_tick && ends_tick {
-            if moves {
-                follow(mover.slot, 1u, MAX_LENGTH, false);
-            }
-            synchronise();
-            let length = select(0u, slots[thinker.slot].life.length, is_alive(thinker));
-            for (var index = 2u + unit; index < length; index += SECTORS) {
-                if is_tangled(thinker.slot, index) {
-                    atomicStore(&tangled[lane], 1u);
-                }
-            }
-            synchronise();
-            untangling = moves && atomicExchange(&tangled[flat], 0u) != 0u;
+        // When one snake needs it all are measured, which keeps them in step.
+        let is_measured = is_whole_tick && atomicLoad(&measured_tick) == tick;
+        if is_measured && is_alive(lane) {
+            measure_crowding(lane, unit);
         }
-        if moves && untangling {
-            follow(mover.slot, shift.first_segment, shift.end_segment, true);
+        if dispatch.first_segment == 1u {
+            sense_and_think(lane, unit, neurons);
         }
-        if moves && ends_tick {
-            settle(mover.slot);
+        if mover < LANES && is_alive(mover) {
+            move_snake(mover, tick, is_measured);
         }
-        synchronise();
     }
 
-    // A driver that has begun to cut loops short cuts this one too.
-    var turns = 0u;
-    for (var left = shift.canary; left != 0u; left >>= 1u) {
-        turns += left;
+    workgroupBarrier();
+    if has_snake {
+        store_slot(lane, unit, slot);
     }
-    if turns <= shift.canary && thinker.exists {
-        slots[thinker.slot].life.spoilt = 1u;
+    if loops_are_cut() {
+        atomicStore(&is_corrupt, 1u);
     }
-    storageBarrier();
-    if mover.exists {
-        let life = slots[mover.slot].life;
-        let receipt = select(0u, shift.receipt, life.spoilt == 0u);
-        statuses[group.x * LANES + flat] = Status(life.eaten, life.age, life.length, life.death, receipt);
+    workgroupBarrier();
+    if has_snake && unit == 0u {
+        let life = lives[lane];
+        let corrupt = life.is_corrupt | atomicLoad(&is_corrupt);
+        slots[slot].life.is_corrupt = corrupt;
+        statuses[position] = Status(life.eaten, life.age, life.length, life.death, select(0u, dispatch.end_segment, corrupt == 0u));
     }
 }

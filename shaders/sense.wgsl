@@ -1,4 +1,5 @@
 // Vision: the nearest thing in each of 16 sectors. The twin of `src/arena/sense.rs`.
+// Needs `shared.wgsl`.
 //
 // Each thing in view makes a sighting, `nearness << KIND_BITS | kind`, and a sector keeps its
 // greatest. So the nearest wins, and on a tie a nibble beats a segment, which beats a wall.
@@ -9,9 +10,9 @@ struct Seen {
     sighting: i32,
 }
 
-// What a head with this cosine and sine makes of an object at a packed offset.
-fn see_object(packed_offset: i32, facing: vec2i, kind: i32) -> Seen {
-    let offset = unpack(select(packed_offset, ZERO_OFFSET, packed_offset == 0));
+// What a head with this cosine and sine makes of an object at an offset of up to MAX_OFFSET.
+fn see_object(from_head: vec2i, facing: vec2i, kind: i32) -> Seen {
+    let offset = vec2(select(from_head.x, ZERO_OFFSET, (from_head.x | from_head.y) == 0), from_head.y);
     let sector = sector_of(dot(offset, facing), dot(offset, vec2(-facing.y, facing.x)));
     let square = dot(offset, offset) >> (2u * DISTANCE_SHIFT);
     if sector >= SECTORS || square >= SIGHT * SIGHT {

@@ -20,9 +20,14 @@ fn round_shift(value: i32, bits: u32) -> i32 {
     return (value + ((1i << bits) >> 1u)) >> bits;
 }
 
+// A float from 0 to 2^31, rounded down.
+fn truncate(value: f32) -> i32 {
+    return i32(value);
+}
+
 // The square root of a value below 2^24, rounded down. A driver's estimate may be one out.
 fn floor_sqrt(value: i32) -> i32 {
-    let estimate = i32(sqrt(f32(value)));
+    let estimate = truncate(sqrt(f32(value)));
     let above = estimate + 1;
     return estimate + i32(above * above <= value) - i32(estimate * estimate > value);
 }

@@ -1,53 +1,84 @@
 // The 48-16-16-2 network, one neuron a call. The twin of `src/arena/think.rs`.
+// Needs `shared.wgsl`.
 //
-// Weights and levels are bytes, four to a word.
+// Weights and activations are bytes, four to a word. The dot product instruction takes both as
+// signed, so an activation is kept less 128, and `load_*` adds that share to the bias.
 
 struct Weights {
     first: array<array<u32, HIDDEN>, INPUT_WORDS>,
     second: array<array<u32, HIDDEN>, HIDDEN_WORDS>,
     first_bias: array<i32, HIDDEN>,
     second_bias: array<i32, HIDDEN>,
-    output: array<array<u32, HIDDEN_WORDS>, OUTPUTS>,
+    output: array<vec4u, OUTPUTS>,
     output_bias: array<i32, OUTPUTS>,
     padding: array<i32, 6>,
 }
 
 const INPUT_WORDS = INPUTS / 4u;
 const HIDDEN_WORDS = HIDDEN / 4u;
+const MINUS_128 = 0x80808080u;
 
-// Indexed by seat. A snake's weights stay here for its whole life.
+// By slot. A snake's weights stay here for its whole life.
 @group(0) @binding(1) var<storage> brains: array<Weights>;
 
-// Signed weights times unsigned levels. The instruction takes both as signed, so 128 is taken from
-// each level and its share is added back.
-fn dot4(weights: u32, levels: u32) -> i32 {
-    const MINUS_128 = 0x80808080u;
-    return dot4I8Packed(weights, levels ^ MINUS_128) - dot4I8Packed(weights, MINUS_128);
+// A word for each sector, with a byte for each kind: a first-layer neuron's weights, or its inputs.
+alias BySector = array<vec4u, SECTORS / 4u>;
+
+// A neuron of the first layer.
+struct InputNeuron {
+    weights: BySector,
+    bias: i32,
 }
 
-// `levels` has the 16 sectors of each kind in turn.
-fn first_layer(seat: u32, neuron: u32, levels: array<vec4u, 3>) -> i32 {
-    var sum = brains[seat].first_bias[neuron];
-    for (var word = 0u; word < INPUT_WORDS; word++) {
-        sum += dot4(brains[seat].first[word][neuron], levels[word / 4u][word % 4u]);
-    }
-    return sum;
+// A neuron that reads a hidden layer.
+struct Neuron {
+    weights: vec4u,
+    bias: i32,
 }
 
-fn second_layer(seat: u32, neuron: u32, levels: vec4u) -> i32 {
-    var sum = brains[seat].second_bias[neuron];
-    for (var word = 0u; word < HIDDEN_WORDS; word++) {
-        sum += dot4(brains[seat].second[word][neuron], levels[word]);
-    }
-    return sum;
+// Only this may call the builtin. For Metal, naga declares a variable for each argument of each
+// call, and would declare it twice if two calls in a block shared one.
+fn dot4(a: u32, b: u32) -> i32 {
+    return dot4I8Packed(a, b);
 }
 
-fn output_layer(seat: u32, neuron: u32, levels: vec4u) -> i32 {
-    var sum = brains[seat].output_bias[neuron];
-    for (var word = 0u; word < HIDDEN_WORDS; word++) {
-        sum += dot4(brains[seat].output[neuron][word], levels[word]);
+fn dot16(a: vec4u, b: vec4u) -> i32 {
+    return dot4(a.x, b.x) + dot4(a.y, b.y) + dot4(a.z, b.z) + dot4(a.w, b.w);
+}
+
+fn dot64(a: BySector, b: BySector) -> i32 {
+    return dot16(a[0], b[0]) + dot16(a[1], b[1]) + dot16(a[2], b[2]) + dot16(a[3], b[3]);
+}
+
+// A first-layer neuron's weights for the four sectors from `4 * quad`.
+fn load_quad(slot: u32, neuron: u32, quad: u32) -> vec4u {
+    var words = vec4(0u);
+    for (var kind = 0u; kind < INPUTS / SECTORS; kind++) {
+        words |= unpack4xU8(brains[slot].first[kind * (SECTORS / 4u) + quad][neuron]) << vec4(8u * kind);
     }
-    return sum;
+    return words;
+}
+
+fn load_first(slot: u32, neuron: u32) -> InputNeuron {
+    let weights = array(load_quad(slot, neuron, 0u), load_quad(slot, neuron, 1u), load_quad(slot, neuron, 2u), load_quad(slot, neuron, 3u));
+    let zeros = vec4(MINUS_128);
+    return InputNeuron(weights, brains[slot].first_bias[neuron] - dot64(weights, array(zeros, zeros, zeros, zeros)));
+}
+
+fn load_second(slot: u32, neuron: u32) -> Neuron {
+    let words = &brains[slot].second;
+    let weights = vec4(words[0][neuron], words[1][neuron], words[2][neuron], words[3][neuron]);
+    return Neuron(weights, brains[slot].second_bias[neuron] - dot16(weights, vec4(MINUS_128)));
+}
+
+fn load_output(slot: u32, neuron: u32) -> Neuron {
+    let weights = brains[slot].output[neuron];
+    return Neuron(weights, brains[slot].output_bias[neuron] - dot16(weights, vec4(MINUS_128)));
+}
+
+// A sector's word of the inputs. It sees one kind at most.
+fn sector_inputs(kind: u32, level: u32) -> u32 {
+    return (level << (8u * kind)) ^ MINUS_128;
 }
 
 // How far the logistic is from one half, in fractions of a level.
@@ -58,19 +89,19 @@ fn off_centre(sum: i32) -> i32 {
     return tables.piece_start[piece] + ((tables.piece_rise[piece] * place) >> RISE_BITS);
 }
 
-// A hidden neuron, rounded to a level.
+// A hidden neuron's activation less 128, as a byte.
 fn activate(sum: i32) -> u32 {
-    let distance = u32(off_centre(sum) >> LOGISTIC_BITS);
-    return select(128u + distance, 127u - distance, sum < 0);
+    return u32((off_centre(sum) >> LOGISTIC_BITS) ^ (sum >> 31u)) & 0xffu;
 }
 
 // An output less one half. It keeps its fraction, since the turn magnifies it.
-fn output(sum: i32) -> i32 {
+fn output(neuron: Neuron, hidden: vec4u) -> i32 {
+    let sum = neuron.bias + dot16(neuron.weights, hidden);
     return select(1, -1, sum < 0) * off_centre(sum);
 }
 
-// The turn, from the second layer's levels.
-fn turn_of(seat: u32, levels: vec4u) -> i32 {
-    let pull = output(output_layer(seat, 0u, levels)) - output(output_layer(seat, 1u, levels));
-    return clamp(round_shift(pull * TURN_GAIN, GAIN_BITS), -FULL_TURN, FULL_TURN);
+// The turn, from the second layer's activations.
+fn turn_of(outputs: array<Neuron, OUTPUTS>, hidden: vec4u) -> i32 {
+    let difference = output(outputs[0], hidden) - output(outputs[1], hidden);
+    return clamp(round_shift(difference * TURN_GAIN, GAIN_BITS), -FULL_TURN, FULL_TURN);
 }

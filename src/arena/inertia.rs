@@ -1,4 +1,5 @@
 //! The optional rule that gives segments momentum. Velocities are in fine units of a subpixel.
+//! `drag` in `shaders/motion.wgsl` is its twin.
 
 use fearless_simd::{i32x16, mask32x16, prelude::*};
 
@@ -6,17 +7,17 @@ use super::lanes::{PointRow, Points, round_shift};
 use super::units::PIXEL;
 
 /// A velocity has this many bits below the subpixel.
-const FINE_BITS: u32 = 10;
+pub const FINE_BITS: u32 = 10;
 /// The shares that follow have this many binary places.
-const SHARE_BITS: u32 = 10;
+pub const SHARE_BITS: u32 = 10;
 /// 1/1280 of a segment's lag, in fine units, is added to its velocity.
-const SPRING: i32 = (1 << (FINE_BITS + SHARE_BITS)) / 1280;
+pub const SPRING: i32 = (1 << (FINE_BITS + SHARE_BITS)) / 1280;
 /// It closes 0.6 of its lag, and is carried along by 0.24 of its leader's velocity.
-const CLOSING: i32 = share(0.6);
-const CARRYING: i32 = share(0.24);
+pub const CLOSING: i32 = share(0.6);
+pub const CARRYING: i32 = share(0.24);
 /// Far above what a body reaches, and low enough that no product overflows.
-const MAX_LAG: i32 = 4096 * PIXEL;
-const MAX_SPEED: i32 = (64 * PIXEL) << FINE_BITS;
+pub const MAX_LAG: i32 = 4096 * PIXEL;
+pub const MAX_SPEED: i32 = (64 * PIXEL) << FINE_BITS;
 
 const fn share(share: f64) -> i32 {
     (share * (1 << SHARE_BITS) as f64).round() as i32

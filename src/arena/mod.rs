@@ -8,7 +8,7 @@ pub(crate) mod block;
 pub(crate) mod brain;
 pub(crate) mod dice;
 mod genome;
-mod inertia;
+pub(crate) mod inertia;
 pub(crate) mod lanes;
 pub(crate) mod motion;
 pub(crate) mod nibbles;

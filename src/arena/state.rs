@@ -95,6 +95,9 @@ impl Snake {
         let length = self.segments.len();
         if length < physics.rules().max_length as usize {
             self.segments.push(self.segments[length - 1]);
+            if physics.rules().inertia {
+                self.velocities.resize(length + 1, Point::default());
+            }
         }
     }
 }

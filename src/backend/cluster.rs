@@ -14,11 +14,12 @@ pub struct Cluster {
     rank: usize,
     ranks: usize,
     rank_on_host: usize,
+    ranks_on_host: usize,
 }
 
 impl Default for Cluster {
     fn default() -> Self {
-        Self { rank: 0, ranks: 1, rank_on_host: 0 }
+        Self { rank: 0, ranks: 1, rank_on_host: 0, ranks_on_host: 1 }
     }
 }
 
@@ -56,6 +57,11 @@ impl Cluster {
         self.rank_on_host
     }
 
+    /// How many processes there are on its machine.
+    pub fn ranks_on_host(self) -> usize {
+        self.ranks_on_host
+    }
+
     /// Waits for every rank to call, and returns what each gave, in their order.
     pub(crate) fn exchange<T: Serialize + DeserializeOwned>(self, ours: T) -> Result<Vec<T>> {
         if self.ranks == 1 {
@@ -91,8 +97,10 @@ mod transport {
         let world = universe.world();
         let (rank, ranks) = (world.rank() as usize, world.size() as usize);
         let result = if ranks == expected {
-            let rank_on_host = world.split_shared(world.rank()).rank() as usize;
-            job(Cluster { rank, ranks, rank_on_host })
+            let host = world.split_shared(world.rank());
+            let (rank_on_host, ranks_on_host) = (host.rank() as usize, host.size() as usize);
+            drop(host);
+            job(Cluster { rank, ranks, rank_on_host, ranks_on_host })
         } else {
             let problem = format!(
                 "the launcher started {expected} ranks, but MPI sees {ranks}; use the launcher of the MPI that snakepit was built with"

@@ -1,9 +1,8 @@
 //! The `cpu` backend: each thread plays one block for a whole stint, while its weights are in cache.
 
-use fearless_simd::Level;
-use rayon::ThreadPool;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::attach::Context;
 use super::{Work, longest_first};
 use crate::arena::batch::Batch;
 use crate::arena::lanes::LANES;
@@ -13,9 +12,7 @@ use crate::arena::{Pen, Physics};
 pub const SNAKES_PER_THREAD: usize = 1024;
 
 pub fn advance<P: Pen>(
-    threads: &ThreadPool,
-    level: Level,
-    physics: &Physics,
+    Context { physics, threads, level }: &Context,
     pens: &mut [P],
     ticks: u32,
     work: Work,
@@ -29,14 +26,14 @@ pub fn advance<P: Pen>(
     let pens_per_block = living.len().div_ceil(blocks.max(1)).max(1);
     let blocks = living.chunks_mut(pens_per_block);
     if blocks.len() == 1 || threads.current_num_threads() == 1 {
-        let mut batch = Batch::new(level);
+        let mut batch = Batch::new(*level);
         return blocks.map(|pens| play(&mut batch, physics, pens, ticks, work)).sum();
     }
     // A bridge hands blocks out in order, so the threads finish together, on the shortest.
     let blocks = blocks.par_bridge();
     threads.install(|| {
         blocks
-            .map_init(|| Batch::new(level), |batch, pens| play(batch, physics, pens, ticks, work))
+            .map_init(|| Batch::new(*level), |batch, pens| play(batch, physics, pens, ticks, work))
             .sum()
     })
 }

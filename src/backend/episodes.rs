@@ -1,7 +1,7 @@
 //! The upper seam: "play these episodes".
 //!
-//! An episode's outcome is a pure function of the rules, a genome and a seed. So seats, lanes,
-//! threads and ranks are only scheduling, and a seat whose snake has died takes the next episode.
+//! An episode's outcome is a pure function of the rules, a genome and a seed. So slots, lanes,
+//! threads and ranks are only scheduling, and a slot whose snake has died takes the next episode.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::seats::{Seat, Seats};
-use super::{Backend, Cluster};
+use super::live::{LiveEpisodes, Supply};
+use super::{Backend, Cluster, LiveEpisode};
 use crate::agent::Agent;
 use crate::arena::{Arena, Brain, Physics};
 use crate::error::{Error, Result};
@@ -37,8 +37,7 @@ pub struct Entrant {
 pub struct Episodes<T = Outcome> {
     outcomes: Vec<Option<T>>,
     finished: usize,
-    /// The arenas that are in mid-life.
-    seats: Seats,
+    live: LiveEpisodes,
     /// This rank's episodes that have not started. It is worked out at the first stint.
     #[serde(skip)]
     waiting: Option<VecDeque<usize>>,
@@ -65,31 +64,26 @@ impl Episodes {
 
     /// Plays in the arena for a fraction of a second, and returns the steps taken, by all ranks.
     ///
-    /// `entrant` is called for each episode, in parallel, when a seat is free for it.
+    /// `entrant` is called for each episode, in parallel, when a slot is free for it.
     pub fn play_stint(
         &mut self,
         backend: &mut Backend,
         entrant: impl Fn(usize) -> Entrant + Sync,
     ) -> Result<u64> {
         let cluster = backend.cluster;
-        let mut waiting = self.waiting.take().map_or_else(|| self.take_share(cluster), Ok)?;
+        let waiting = self.waiting.take().map_or_else(|| self.take_share(cluster), Ok)?;
+        let mut unplayed = Unplayed { waiting, entrant };
         let (began, mut steps, mut ended) = (Instant::now(), 0, Vec::new());
-        while let left @ 1.. = waiting.len() + self.seats.living() {
-            let start = |backend: &Backend, most: usize| {
-                let episodes: Vec<_> = waiting.drain(..most.min(waiting.len())).collect();
-                start_episodes(backend, episodes, &entrant)
-            };
-            steps += self.seats.play(backend, left, start, |episode, outcome| {
-                // A dead snake may keep its seat, and be reported again.
-                if self.outcomes[episode].replace(outcome).is_none() {
-                    ended.push((episode, outcome));
-                }
-            })?;
-            if cluster.ranks() == 1 || began.elapsed() >= EXCHANGE_INTERVAL {
+        loop {
+            let progress = self.live.play(backend, &mut unplayed)?;
+            steps += progress.steps;
+            ended.extend(progress.ended);
+            let is_done = unplayed.waiting.len() + self.live.living() == 0;
+            if is_done || cluster.ranks() == 1 || began.elapsed() >= EXCHANGE_INTERVAL {
                 break;
             }
         }
-        self.waiting = Some(waiting);
+        self.waiting = Some(unplayed.waiting);
         self.exchange(cluster, steps, ended)
     }
 
@@ -103,7 +97,7 @@ impl Episodes {
         let misplaced = || {
             Error::Invalid("expected models of the backend's world, found one of the other".into())
         };
-        let (Some(board), simd) = (backend.board, backend.level) else {
+        let (Some(board), simd) = (backend.board, backend.level()) else {
             let brains: Vec<_> =
                 agents.iter().map(Agent::brain).collect::<Option<_>>().ok_or_else(misplaced)?;
             return self.play_stint(backend, |index| {
@@ -127,7 +121,7 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
         Self {
             outcomes: vec![None; count],
             finished: 0,
-            seats: Seats::Host(Vec::new()),
+            live: LiveEpisodes::default(),
             waiting: None,
         }
     }
@@ -154,14 +148,14 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
 
     /// Whether saved episodes number `count`, and can be played on: by `physics`, or else on the grid.
     pub(crate) fn is_sound(&self, count: usize, physics: Option<&Physics>) -> bool {
-        let mut seated = HashSet::new();
-        let is_seated = |Seat { episode, arena }: &Seat| {
-            matches!(self.outcomes.get(*episode), Some(None))
-                && seated.insert(*episode)
+        let mut seen = HashSet::new();
+        let is_sound = |LiveEpisode { index, arena, .. }: &LiveEpisode| {
+            matches!(self.outcomes.get(*index), Some(None))
+                && seen.insert(*index)
                 && physics.is_some_and(|physics| arena.is_sound(physics, 1))
         };
         (self.outcomes.len(), self.outcomes().count()) == (count, self.finished)
-            && self.seats.to_vec().is_ok_and(|seats| seats.iter().all(is_seated))
+            && self.live.to_vec().is_ok_and(|live| live.iter().all(is_sound))
     }
 
     /// Plays for a fraction of a second, each episode at one go, and returns the steps taken by all ranks.
@@ -199,32 +193,37 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
         Ok(all_steps)
     }
 
-    /// Gives up other ranks' seats, and returns this rank's episodes that have not started.
+    /// Gives up other ranks' live episodes, and returns this rank's episodes that have not started.
     fn take_share(&mut self, cluster: Cluster) -> Result<VecDeque<usize>> {
         let is_ours = |episode: &usize| episode % cluster.ranks() == cluster.rank();
-        let mut seats = self.seats.to_vec()?;
-        seats.retain(|seat| is_ours(&seat.episode));
-        let seated: HashSet<_> = seats.iter().map(|seat| seat.episode).collect();
-        self.seats = Seats::Host(seats);
+        let mut live = self.live.to_vec()?;
+        live.retain(|episode| is_ours(&episode.index));
+        let started: HashSet<_> = live.iter().map(|episode| episode.index).collect();
+        self.live = LiveEpisodes::Listed(live);
         let unplayed =
-            |episode: &usize| self.outcomes[*episode].is_none() && !seated.contains(episode);
+            |episode: &usize| self.outcomes[*episode].is_none() && !started.contains(episode);
         Ok((0..self.outcomes.len()).filter(is_ours).filter(unplayed).collect())
     }
 }
 
-/// Makes the arenas of some episodes, in parallel.
-fn start_episodes(
-    backend: &Backend,
-    episodes: Vec<usize>,
-    entrant: &(impl Fn(usize) -> Entrant + Sync),
-) -> Vec<Seat> {
-    let physics = backend.physics();
-    let start = |episode| {
-        let Entrant { brain, seed } = entrant(episode);
-        Seat { episode, arena: Arena::new(physics, seed, [brain]) }
-    };
-    match episodes.is_empty() {
-        true => Vec::new(),
-        false => backend.install(|| episodes.into_par_iter().map(start).collect()),
+/// The numbers of the episodes that have not started, and the function that says who plays each.
+struct Unplayed<F> {
+    waiting: VecDeque<usize>,
+    entrant: F,
+}
+
+impl<F: Fn(usize) -> Entrant + Sync> Supply for Unplayed<F> {
+    fn waiting(&self, _living: usize) -> usize {
+        self.waiting.len()
+    }
+
+    fn start(&mut self, backend: &Backend, count: usize) -> Vec<LiveEpisode> {
+        let (physics, entrant) = (backend.physics(), &self.entrant);
+        let start = |index| {
+            let Entrant { brain, seed } = entrant(index);
+            LiveEpisode::new(index, Arena::new(physics, seed, [brain]))
+        };
+        let indices: Vec<_> = self.waiting.drain(..count).collect();
+        backend.install(|| indices.into_par_iter().map(start).collect())
     }
 }

@@ -3,24 +3,27 @@
 //! There are two seams. [`Backend::advance`] plays some ticks in some arenas. On it stands
 //! [`Episodes`], which plays lone snakes to their ends, and the grid's games too.
 
+mod attach;
+mod calibrate;
 mod choose;
 mod cluster;
 mod cpu;
 mod device;
 mod episodes;
 mod gpu;
+pub(crate) mod live;
 mod options;
 mod resident;
 mod sample;
-pub(crate) mod seats;
+mod scheduler;
 mod simd;
+mod standby;
 mod tally;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
-use rayon::ThreadPool;
 
 pub use choose::Demand;
 pub use cluster::Cluster;
@@ -28,6 +31,7 @@ pub use episodes::{Entrant, Episodes};
 pub use gpu::Split;
 pub use options::{BackendKind, BackendOptions};
 pub use resident::ResidentTuning;
+pub(crate) use scheduler::LiveEpisode;
 pub use simd::SimdLevel;
 pub use tally::{DeathShares, Summary, Tally};
 
@@ -35,9 +39,11 @@ use crate::arena::{Arena, Pen, Physics, Rules};
 use crate::error::{Error, Result};
 use crate::grid::Board;
 use crate::world::World;
-use device::Kernel;
+use attach::Context;
 use gpu::Gpu;
-use resident::Resident;
+use live::SharedScheduler;
+use resident::{Slots, round_trip};
+use standby::Standby;
 
 /// Stints this long make loading the arenas cheap, and lose little to lanes whose snakes have died.
 const MAX_STINT_TICKS: u32 = 128;
@@ -53,37 +59,29 @@ pub(crate) enum Work {
     Inference,
 }
 
-/// Where snakes sense and think.
+/// What [advances](Backend::advance) the arenas that the host keeps.
 enum Engine {
     Cpu,
     Gpu(Box<Gpu>),
-    /// Episodes that are lodged on the device share it.
-    Resident(Arc<Resident>),
+    /// Lone snakes make a round trip to these slots.
+    Resident(Slots),
 }
 
-impl Engine {
-    fn kernel(&self) -> Option<&Kernel> {
-        match self {
-            Self::Cpu => None,
-            Self::Gpu(gpu) => Some(&gpu.kernel),
-            Self::Resident(resident) => Some(&resident.kernel),
-        }
-    }
-}
-
-/// Threads, and perhaps a GPU, that play one world under one set of rules.
+/// Threads, and perhaps GPUs, that play one world under one set of rules.
 pub struct Backend {
-    physics: Physics,
+    context: Context,
     /// If there is one, it plays the grid.
     board: Option<Board>,
-    threads: ThreadPool,
     simd: SimdLevel,
-    level: Level,
     engine: Engine,
+    /// Holds the episodes that are under way, and the GPUs that play them whole.
+    scheduler: SharedScheduler,
+    /// More GPUs that the scheduler may yet be given.
+    standby: Option<Standby>,
     cluster: Cluster,
     note: Option<String>,
     /// From the last stint.
-    time_per_step: Duration,
+    step_seconds: f64,
 }
 
 impl Backend {
@@ -108,15 +106,15 @@ impl Backend {
             .build()
             .map_err(|cause| Error::Invalid(format!("cannot start the threads: {cause}")))?;
         let mut backend = Self {
-            physics,
+            context: Context { physics, threads: Arc::new(threads), level: simd.token()? },
             board: None,
-            threads,
             simd,
-            level: simd.token()?,
             engine: Engine::Cpu,
+            scheduler: SharedScheduler::default(),
+            standby: None,
             cluster: Cluster::default(),
             note: None,
-            time_per_step: Duration::from_micros(10),
+            step_seconds: 1e-5,
         };
         choose::equip(&mut backend, options, demand)?;
         Ok(backend)
@@ -134,21 +132,21 @@ impl Backend {
 
     /// The rules that it plays arenas by.
     pub fn physics(&self) -> &Physics {
-        &self.physics
+        &self.context.physics
     }
 
-    /// What it is, which is never [`BackendKind::Auto`].
+    /// What it is, which is never [`BackendKind::Auto`]: that is `cpu`, and `gpu-resident` once GPUs join it.
     pub fn kind(&self) -> BackendKind {
         match self.engine {
-            Engine::Cpu => BackendKind::Cpu,
             Engine::Gpu(_) => BackendKind::Gpu,
-            Engine::Resident(_) => BackendKind::GpuResident,
+            _ if self.scheduler.lock().devices().next().is_some() => BackendKind::GpuResident,
+            _ => BackendKind::Cpu,
         }
     }
 
     /// The CPU threads that it uses.
     pub fn threads(&self) -> usize {
-        self.threads.current_num_threads()
+        self.context.threads.current_num_threads()
     }
 
     /// The CPU's instruction set.
@@ -158,28 +156,40 @@ impl Backend {
 
     /// For `gpu-resident`, its tuning as the adapter's limits have left it.
     pub fn tuning(&self) -> Option<ResidentTuning> {
-        let Engine::Resident(resident) = &self.engine else { return None };
-        Some(resident.tuning)
+        self.scheduler.lock().devices().next().map(|pool| pool.resident().tuning)
     }
 
-    /// Why `auto` chose as it did, or a warning about the adapter. Show it to the user.
+    /// Why `auto` chose as it did, or a warning about the adapter. Show it to the user, and again if
+    /// it changes, as it does when GPUs join.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
     }
 
-    /// How many snakes to play at once to keep it busy. More are split up.
+    /// The most snakes that it plays at once, on the host and on the GPUs that it has or may add.
     pub(crate) fn capacity(&self) -> usize {
+        let on_gpus =
+            self.scheduler.lock().devices().map(|pool| pool.resident().tuning.slots).sum();
+        match self.engine {
+            Engine::Resident(_) => on_gpus,
+            _ => self.host_capacity() + on_gpus + self.standby.as_ref().map_or(0, Standby::slots),
+        }
+    }
+
+    /// How many snakes to advance at once to keep it busy.
+    fn host_capacity(&self) -> usize {
         match &self.engine {
             Engine::Gpu(gpu) => gpu.capacity(),
-            Engine::Resident(resident) => resident.tuning.slots,
-            Engine::Cpu => cpu::SNAKES_PER_THREAD * self.threads(),
+            _ => cpu::SNAKES_PER_THREAD * self.threads(),
         }
     }
 
     /// How many ticks to advance this many snakes in one call, so that it is efficient but brief.
     pub(crate) fn stint(&self, snakes: usize) -> u32 {
-        let affordable = MAX_STINT_TIME.div_duration_f64(self.time_per_step) / snakes as f64;
-        (affordable as u32).clamp(1, MAX_STINT_TICKS)
+        self.ticks_within(MAX_STINT_TIME, snakes)
+    }
+
+    fn ticks_within(&self, time: Duration, snakes: usize) -> u32 {
+        ((time.as_secs_f64() / self.step_seconds / snakes as f64) as u32).clamp(1, MAX_STINT_TICKS)
     }
 
     /// Plays `ticks` ticks in each pen's arena, and returns the steps taken.
@@ -195,48 +205,58 @@ impl Backend {
         if arenas.iter().any(|arena| arena.snakes.len() != 1) {
             return Err(Error::Invalid("expected arenas of one snake each".into()));
         }
-        let Engine::Resident(resident) = &self.engine else { return self.advance(arenas, ticks) };
-        arenas.iter().try_for_each(|arena| arena.check(&self.physics))?;
-        resident.advance(arenas, ticks)
+        let Engine::Resident(slots) = &mut self.engine else { return self.advance(arenas, ticks) };
+        let started = Instant::now();
+        self.context.check_rules(arenas)?;
+        let steps = round_trip::advance(slots, arenas, ticks)?;
+        self.learn_pace(started, steps);
+        Ok(steps)
     }
 
     /// Plays ticks with nothing overlapped, and times their parts. Only `gpu` has any, or plays any.
     pub(crate) fn split<P: Pen>(&mut self, pens: &mut [P], ticks: u32) -> Result<Option<Split>> {
         let Engine::Gpu(gpu) = &mut self.engine else { return Ok(None) };
-        gpu.split(&self.physics, pens, ticks).map(Some)
+        gpu.split(&self.context.physics, pens, ticks).map(Some)
     }
 
     pub(crate) fn work<P: Pen>(&mut self, pens: &mut [P], ticks: u32, work: Work) -> Result<u64> {
         let started = Instant::now();
-        pens.iter().try_for_each(|pen| pen.arena().check(&self.physics))?;
+        self.context.check_rules(pens)?;
         let steps = match &mut self.engine {
             Engine::Resident(_) => return Err(choose::solo_only()),
-            Engine::Gpu(gpu) => {
-                self.threads.install(|| gpu.advance(&self.physics, pens, ticks, work))?
-            }
-            Engine::Cpu => {
-                cpu::advance(&self.threads, self.level, &self.physics, pens, ticks, work)
-            }
+            Engine::Gpu(gpu) => self
+                .context
+                .threads
+                .install(|| gpu.advance(&self.context.physics, pens, ticks, work))?,
+            Engine::Cpu => cpu::advance(&self.context, pens, ticks, work),
         };
-        if steps > 0 {
-            self.time_per_step = started.elapsed().div_f64(steps as f64);
-        }
+        self.learn_pace(started, steps);
         Ok(steps)
+    }
+
+    fn learn_pace(&mut self, started: Instant, steps: u64) {
+        if steps > 0 {
+            self.step_seconds = started.elapsed().as_secs_f64() / steps as f64;
+        }
     }
 
     /// Does to its GPU what a driver's reset would.
     #[cfg(test)]
     pub(crate) fn lose_device(&self) {
-        self.engine.kernel().unwrap().gpu.device.destroy();
+        match &self.engine {
+            Engine::Gpu(gpu) => gpu.kernel.gpu.device.destroy(),
+            Engine::Resident(slots) => slots.resident.kernel.gpu.device.destroy(),
+            Engine::Cpu => unreachable!("it has no GPU"),
+        }
     }
 
     pub(crate) fn level(&self) -> Level {
-        self.level
+        self.context.level
     }
 
     /// Runs `work` so that its parallel iterators use this backend's threads.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.threads.install(work)
+        self.context.threads.install(work)
     }
 }
 
@@ -244,8 +264,11 @@ impl std::fmt::Display for Backend {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let threads = self.threads();
         write!(f, "{} (", self.kind())?;
-        if let Some(kernel) = self.engine.kernel() {
-            write!(f, "{}; ", kernel.gpu.name)?;
+        if let Engine::Gpu(gpu) = &self.engine {
+            write!(f, "{}; ", gpu.kernel.gpu.name)?;
+        }
+        for pool in self.scheduler.lock().devices() {
+            write!(f, "{}; ", pool.resident().name())?;
         }
         write!(f, "{threads} thread{}, {})", if threads == 1 { "" } else { "s" }, self.simd)
     }

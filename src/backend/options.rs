@@ -15,14 +15,14 @@ use crate::error::{Error, Result, check_range};
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum BackendKind {
-    /// Whichever is faster for the job on this machine, but never a software adapter.
+    /// The CPU, with every GPU that pays for the job, but never a software adapter.
     #[default]
     Auto,
     /// SIMD on the CPU's cores.
     Cpu,
     /// Compute shaders, with physics on the CPU.
     Gpu,
-    /// Whole episodes in compute shaders. It cannot run `classic` or `ppo`.
+    /// Whole episodes in compute shaders. It cannot run `classic`.
     GpuResident,
 }
 

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::arena::{Arena, Pen, Troupe};
-use crate::backend::seats::{Seat, Seats};
-use crate::backend::{Backend, BackendKind, Split, Work};
+use crate::backend::live::{LiveEpisodes, Supply};
+use crate::backend::{Backend, BackendKind, LiveEpisode, Split, Work};
 use crate::error::Result;
 
 /// A slow path may overrun its time box by this factor, to get [`FEWEST_SAMPLES`].
@@ -67,28 +67,43 @@ fn stints(
     })
 }
 
-/// Times episodes that start from the population's states. Each death frees a seat for a newborn.
+/// Times episodes that start from the population's states. Each death frees a slot for a newborn.
 fn episodes(backend: &mut Backend, pens: &[Troupe], time_box: Duration) -> Result<Rate> {
-    let (at_once, mut seats, mut next) =
-        (pens.len().min(backend.capacity()), Seats::Host(Vec::new()), 0);
-    let mut start = |backend: &Backend, count: usize| {
-        let physics = backend.physics();
-        let seat = |episode: usize| {
-            let warmed = pens[episode % pens.len()].arena();
-            let newborn =
-                || Arena::new(physics, episode as u64, [Arc::clone(&warmed.snakes[0].brain)]);
-            Seat { episode, arena: if episode < at_once { warmed.clone() } else { newborn() } }
-        };
-        next += count;
-        backend.install(|| (next - count..next).into_par_iter().map(seat).collect())
-    };
+    let mut births = Births { pens, at_once: pens.len().min(backend.capacity()), born: 0 };
+    let mut live = LiveEpisodes::default();
     let mut play = || {
         let started = Instant::now();
-        let steps = seats.play(backend, at_once, &mut start, |_, _| ())?;
-        Ok((steps as f64 / started.elapsed().as_secs_f64(), seats.mean_length()))
+        let rate = live.play(backend, &mut births)?.steps as f64 / started.elapsed().as_secs_f64();
+        Ok((rate, live.mean_length()?))
     };
     play()?;
     sample(time_box, play)
+}
+
+/// Keeps a number of episodes under way for ever.
+#[derive(Clone, Copy)]
+struct Births<'a> {
+    pens: &'a [Troupe],
+    at_once: usize,
+    born: usize,
+}
+
+impl Supply for Births<'_> {
+    fn waiting(&self, living: usize) -> usize {
+        self.at_once - living
+    }
+
+    fn start(&mut self, backend: &Backend, count: usize) -> Vec<LiveEpisode> {
+        let (Self { pens, at_once, born }, physics) = (*self, backend.physics());
+        let start = |index: usize| {
+            let warmed = pens[index % pens.len()].arena();
+            let newborn =
+                || Arena::new(physics, index as u64, [Arc::clone(&warmed.snakes[0].brain)]);
+            LiveEpisode::new(index, if index < at_once { warmed.clone() } else { newborn() })
+        };
+        self.born += count;
+        backend.install(|| (born..born + count).into_par_iter().map(start).collect())
+    }
 }
 
 /// Fills a time box with samples, each a rate and a mean length.

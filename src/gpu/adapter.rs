@@ -68,6 +68,11 @@ pub fn adapters() -> &'static [Adapter] {
 
 /// The best adapter. Where several GPUs are equally good, each `turn` takes the next.
 pub fn best_adapter(turn: usize) -> Result<&'static Adapter> {
+    Ok(share_of_adapters(turn, 1)?[0])
+}
+
+/// The best adapters, dealt out to some processes in turn. Each gets one at least, even if it is shared.
+pub fn share_of_adapters(process: usize, processes: usize) -> Result<Vec<&'static Adapter>> {
     let best = adapters().first().ok_or_else(|| {
         Error::Gpu(
             "no GPU adapter was found; install your GPU's Vulkan driver, or for a software one on \
@@ -79,7 +84,7 @@ pub fn best_adapter(turn: usize) -> Result<&'static Adapter> {
     let is_equal =
         |other: &&Adapter| (other.class(), other.info.backend) == (best.class(), best.info.backend);
     let equals: Vec<_> = adapters().iter().filter(is_equal).collect();
-    Ok(equals[turn % equals.len()])
+    Ok(equals[process % equals.len()..].iter().copied().step_by(processes).collect())
 }
 
 /// The adapter with this index, or the first with this in its name.

@@ -8,7 +8,7 @@ use super::adapter::Adapter;
 use crate::error::{Error, Result};
 
 /// A dispatch takes milliseconds, so one that takes this long has hung.
-const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Device {
     pub name: String,
@@ -60,13 +60,32 @@ impl Device {
         buffer
     }
 
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Submits the commands that `record` gives.
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.encoder();
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Runs the callbacks of the submissions that have ended, and does not block.
+    pub fn poll(&self) -> Result<()> {
+        self.maintain(wgpu::PollType::Poll)
+    }
+
     /// Blocks until a submission has run.
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let (submission_index, timeout) = (Some(submission), Some(PATIENCE));
+        self.maintain(wgpu::PollType::Wait { submission_index, timeout })
+    }
+
+    fn maintain(&self, how: wgpu::PollType) -> Result<()> {
         self.check()?;
-        let wait =
-            wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
         // wgpu has no error for a device that is lost while it waits: it panics.
-        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_)) => self.check(),
             Ok(Err(cause)) => Err(self.failure(cause)),
             Err(_) => Err(self.failure("the device was lost")),

@@ -8,7 +8,7 @@ pub(crate) mod testing;
 
 #[cfg(feature = "viewer")]
 pub(crate) use adapter::INSTANCE;
-pub(crate) use adapter::find_adapter;
 pub use adapter::{Adapter, adapters, best_adapter};
+pub(crate) use adapter::{find_adapter, share_of_adapters};
 pub(crate) use device::Device;
 pub(crate) use readback::{Pending, Readback};

@@ -1,11 +1,12 @@
 //! Getting results back from a device.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::device::Device;
+use super::device::{Device, PATIENCE};
 use crate::error::Result;
 
 type Mapped = Result<(), wgpu::BufferAsyncError>;
@@ -21,6 +22,7 @@ pub struct Readback {
 pub struct Pending {
     submission: wgpu::SubmissionIndex,
     bytes: u64,
+    since: Instant,
 }
 
 impl Readback {
@@ -35,7 +37,12 @@ impl Readback {
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, ..bytes, move |result| {
             *mapped.lock() = Some(result)
         });
-        Pending { submission: gpu.queue.submit([encoder.finish()]), bytes }
+        Pending { submission: gpu.queue.submit([encoder.finish()]), bytes, since: Instant::now() }
+    }
+
+    /// Whether [`Self::read`] would return at once, or else has a failure to find.
+    pub fn is_ready(&self, gpu: &Device, pending: &Pending) -> bool {
+        gpu.poll().is_err() || self.mapped.lock().is_some() || pending.since.elapsed() > PATIENCE
     }
 
     /// Waits for the commands, and lends what they wrote to `read`.

@@ -214,9 +214,12 @@ impl Config {
 
     /// What the run needs of a backend, if this many ranks share it.
     pub(super) fn demand(&self, ranks: usize) -> Demand {
-        match self.algorithm.plays_episodes() {
-            true => Demand::Episodes(self.population().div_ceil(ranks)),
-            false => Demand::Arenas(self.population()),
+        match self.algorithm {
+            Algorithm::Ppo => Demand::LoneArenas(self.population()),
+            Algorithm::Classic | Algorithm::Dqn => Demand::Arenas(self.population()),
+            Algorithm::Ga | Algorithm::Es | Algorithm::Neat => {
+                Demand::Episodes(self.population().div_ceil(ranks))
+            }
         }
     }
 

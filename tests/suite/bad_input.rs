@@ -54,12 +54,6 @@ fn bad_flags_are_refused() {
     sandbox.refuses("train --backend cpu --adapter 0", &["adapter", "cpu"]);
     sandbox
         .refuses("train --backend gpu-resident --algorithm classic", &["gpu-resident", "classic"]);
-    sandbox.refuses("train --backend gpu-resident --algorithm ppo", &["gpu-resident", "ppo"]);
-    sandbox.write("inertia.toml", "rules.inertia = true");
-    sandbox.refuses(
-        "train --backend gpu-resident --config inertia.toml",
-        &["gpu-resident", "inertia"],
-    );
     sandbox.refuses("train --resume run --seed 2", &["--resume", "--seed"]);
     sandbox.refuses("eval run --episodes 0", &["episodes", "1 to"]);
     let foreign = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };

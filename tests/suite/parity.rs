@@ -90,7 +90,6 @@ proptest! {
     #[test]
     fn the_resident_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
         if has_adapter() {
-            let rules = Rules { inertia: false, ..rules };
             let rules = if frail { Rules { hunger: 0.08 * rules.max_health, max_ticks: 16, ..rules } } else { rules };
             let mut found = random_arenas(&rules, seed, count, 1);
             let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
@@ -226,7 +225,7 @@ fn one_seed_gives_one_es_champion() {
 fn one_seed_gives_one_ppo_champion() {
     assert_one_champion_everywhere(
         "--algorithm ppo --population 70 --steps 200k",
-        &["gpu"],
+        &["gpu", "gpu-resident"],
         Some(522_818_973),
     );
 }

@@ -3,4 +3,4 @@
 mod kernel;
 pub mod shader;
 
-pub use kernel::{Kernel, MEMORY_BUDGET};
+pub use kernel::{Kernel, MEMORY_BUDGET, Places};

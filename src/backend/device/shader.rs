@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use crate::arena::lanes::LANES;
-use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, SECTORS, Turn};
-use crate::arena::{dice, motion, nibbles, physics, sense, tables, think, units};
+use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
+use crate::arena::{dice, inertia, motion, nibbles, physics, sense, tables, think, units};
 use crate::backend::gpu::DIRECTION_BITS;
 use crate::backend::resident::record::{ALIVE, code_of};
 use crate::life::Death;
@@ -13,7 +13,7 @@ macro_rules! wgsl {
     ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
 }
 
-pub const SCATTER: &str = wgsl!("scatter");
+pub const COPY: &str = wgsl!("copy");
 
 /// The `gpu` backend's shader.
 pub fn decide(physics: &Physics) -> String {
@@ -28,6 +28,21 @@ pub fn decide(physics: &Physics) -> String {
 /// The `gpu-resident` backend's shader, with this many snakes in a workgroup.
 pub fn play(physics: &Physics, lanes: usize) -> String {
     [&sensing(physics, lanes), &moving(physics), wgsl!("play")].concat()
+}
+
+/// The most snakes that fit in the workgroup memory of [`play`].
+pub fn most_lanes(rules: &Rules, limits: &wgpu::Limits) -> usize {
+    // The network's activations, the output neurons and the life; and flags, and each variable's padding.
+    const FIXED_PER_LANE: u32 = 376;
+    const FIXED: u32 = 256;
+    let arrays =
+        8 * (rules.max_length | 1) + 8 * (velocities(rules) | 1) + 16 * (rules.nibbles | 1);
+    ((limits.max_compute_workgroup_storage_size - FIXED) / (FIXED_PER_LANE + arrays)) as usize
+}
+
+/// How many velocities a snake may have.
+fn velocities(rules: &Rules) -> u32 {
+    if rules.inertia { rules.max_length } else { 0 }
 }
 
 /// The rules are constants too, so that the driver can fold them.
@@ -75,7 +90,7 @@ fn sensing(physics: &Physics, lanes: usize) -> String {
         ("WALL_INSET", optics.wall_inset),
         ("LEVEL_SCALE", optics.level_scale),
     ];
-    let stages = wgsl!("shared", "sense", "think", "workgroup");
+    let stages = wgsl!("shared", "sense", "think", "forward");
     [&declare("u32", &counts), &declare("u32", &shifts), &declare("i32", &values), stages].concat()
 }
 
@@ -83,6 +98,9 @@ fn moving(physics: &Physics) -> String {
     let unsigned = [
         ("MAX_LENGTH", physics.rules().max_length),
         ("MAX_TICKS", physics.rules().max_ticks),
+        ("VELOCITIES", velocities(physics.rules())),
+        ("FINE_BITS", inertia::FINE_BITS),
+        ("SHARE_BITS", inertia::SHARE_BITS),
         ("ALIVE", ALIVE),
         ("WALL", code_of(Death::Wall)),
         ("ITSELF", code_of(Death::Itself)),
@@ -109,6 +127,11 @@ fn moving(physics: &Physics) -> String {
         ("MAX_AXIS", motion::MAX_AXIS),
         ("BOUNCE_MARGIN", nibbles::BOUNCE_MARGIN),
         ("REBOUND", nibbles::REBOUND),
+        ("SPRING", inertia::SPRING),
+        ("CLOSING", inertia::CLOSING),
+        ("CARRYING", inertia::CARRYING),
+        ("MAX_LAG", inertia::MAX_LAG),
+        ("MAX_SPEED", inertia::MAX_SPEED),
         ("HUNGER", physics.hunger.0),
         ("MAX_HEALTH", physics.max_health.0),
         ("HEALTH_PER_NIBBLE", physics.health_per_nibble.0),
@@ -126,33 +149,32 @@ fn declare(wgsl_type: &str, constants: &[(&str, impl Display)]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::Rules;
     use crate::arena::brain::Weights;
     use crate::arena::tables::Tables;
     use crate::backend::gpu::Header;
     use crate::backend::resident::record::{Layout, Life};
-    use crate::backend::resident::shard::{Shift, Status};
+    use crate::backend::resident::slots::{Dispatch, Status};
     use crate::gpu::testing::{assert_layout, layout, validated};
 
     #[test]
     fn the_shaders_are_valid_and_their_structs_are_laid_out_as_in_rust() {
-        validated(SCATTER);
+        validated(COPY);
         let physics =
             Physics::new(&Rules { nibbles: 3, max_length: 7, ..Rules::default() }).unwrap();
         let module = validated(&decide(&physics));
         assert_layout!(module, Tables: facing, secants, piece_start, piece_rise);
         assert_layout!(module, Weights: first, second, first_bias, second_bias, output, output_bias, padding);
-        assert_layout!(module, Header: first_row, rows, receipt, x, y, seat_and_direction);
+        assert_layout!(module, Header: first_row, rows, receipt, x, y, slot_and_direction);
 
         let module = validated(&play(&physics, LANES));
-        assert_layout!(module, Life: heading, health, age, eaten, length, death, crash, side, dice_key, rolls, spoilt);
-        assert_layout!(module, Shift: snakes, ticks, first_segment, end_segment, receipt, canary);
+        assert_layout!(module, Life: heading, health, age, eaten, length, death, crash, rng_key, rng_counter, is_corrupt);
+        assert_layout!(module, Dispatch: snakes, ticks, first_segment, end_segment, canary);
         assert_layout!(module, Status: eaten, age, length, death, receipt);
         let slot = Layout::new(physics.rules());
         let members = [
             ("life".into(), 0),
             ("nibbles".into(), Layout::NIBBLES),
-            ("bodies".into(), slot.bodies),
+            ("segments".into(), slot.segments),
         ];
         assert_eq!(layout(&module, "Slot"), (members.into(), slot.slot_bytes()));
     }

@@ -5,7 +5,7 @@ use super::stopwatch::Stopwatch;
 use crate::arena::Physics;
 use crate::arena::brain::Weights;
 use crate::arena::lanes::{LANES, Row};
-use crate::backend::device::Kernel;
+use crate::backend::device::{Kernel, Places};
 use crate::error::Result;
 use crate::gpu::{Pending, Readback};
 
@@ -55,9 +55,12 @@ impl Buffers {
         stopwatch: Option<&Stopwatch>,
     ) -> Pending {
         let gpu = &kernel.gpu;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let weights = bytemuck::cast_slice(&newborns.weights);
-        kernel.scatter(&mut encoder, weights, &newborns.seats, &self.brains, size_of::<Weights>());
+        let mut encoder = gpu.encoder();
+        if !newborns.seats.is_empty() {
+            let weights = gpu.upload("newborns", bytemuck::cast_slice(&newborns.weights));
+            let (stride, slots) = (size_of::<Weights>(), &newborns.seats[..]);
+            kernel.scatter(&mut encoder, &weights, Places { buffer: &self.brains, stride, slots });
+        }
         gpu.queue.write_buffer(&self.headers, 0, bytemuck::cast_slice(&frame.headers));
         gpu.queue.write_buffer(&self.objects, 0, bytemuck::cast_slice(&frame.objects));
         kernel.dispatch(

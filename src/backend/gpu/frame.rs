@@ -22,7 +22,7 @@ pub struct Header {
     pub receipt: u32,
     pub x: [i32; LANES],
     pub y: [i32; LANES],
-    pub seat_and_direction: [u32; LANES],
+    pub slot_and_direction: [u32; LANES],
 }
 
 /// For each lane of a block, the receipt in the high 16 bits and the turn in the low.
@@ -51,7 +51,7 @@ impl Frame {
                 receipt: self.receipt.into(),
                 x: *block.heads().x,
                 y: *block.heads().y,
-                seat_and_direction: std::array::from_fn(|lane| {
+                slot_and_direction: std::array::from_fn(|lane| {
                     seats[lane] << DIRECTION_BITS | block.direction[lane] as u32
                 }),
             });

@@ -49,7 +49,7 @@ impl Gpu {
         let bytes = buffers::bytes_per_block(physics);
         let threads =
             threads.min(MEMORY_BUDGET / (bytes[0] + bytes[1]) * LANES / SNAKES_PER_THREAD);
-        let blocks = kernel.affordable(bytes, 2 * threads).min(MAX_SLICE_BLOCKS);
+        let blocks = kernel.affordable(bytes, MEMORY_BUDGET / (2 * threads)).min(MAX_SLICE_BLOCKS);
         Ok(Self { slices: Vec::new(), kernel, level, threads, max_slice_snakes: blocks * LANES })
     }
 

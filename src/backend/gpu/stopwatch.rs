@@ -42,7 +42,7 @@ impl Stopwatch {
 
     /// How long the last such pass took.
     pub fn read(&self, gpu: &Device) -> Result<Duration> {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback.buffer, 0, None);
         let pending = self.readback.submit(gpu, encoder, BYTES as u64);

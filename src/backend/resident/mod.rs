@@ -3,131 +3,92 @@
 //! A snake's state and weights stay in a slot on the device for its whole life. After each dispatch
 //! the CPU reads a few words for each snake, and gives the slots of the dead to new episodes.
 
-mod lodging;
+mod loop_limit;
+mod pool;
 pub mod record;
-mod schedule;
-pub mod shard;
+pub mod round_trip;
+pub mod slots;
+mod tuning;
 
-use parking_lot::Mutex;
-use serde::Serialize;
+use std::sync::Arc;
 
-use super::device::{Kernel, shader};
-use super::seats::Seat;
+use rayon::ThreadPool;
+
+use super::device::{Kernel, MEMORY_BUDGET, shader};
 use crate::arena::brain::Weights;
-use crate::arena::{Arena, Physics};
-use crate::error::{Result, check_range};
+use crate::arena::{Physics, SECTORS};
+use crate::error::{Error, Result};
 use crate::gpu::Adapter;
-pub use lodging::Lodging;
-use lodging::Pace;
+use loop_limit::{LoopLimit, SOFTWARE_LOOP_LIMIT};
+pub use pool::Pool;
 use record::Layout;
-use schedule::{SOFTWARE_LOOP_LIMIT, Schedule};
-use shard::Shard;
+pub use slots::Slots;
+pub use tuning::ResidentTuning;
 
-/// Enough to fill a large GPU several times over, and few enough to scatter in one dispatch.
-const MAX_SHARD_SLOTS: usize = 32_768;
-/// Below this many snakes, a second shard would only add a round trip.
-const MIN_SHARD_SLOTS: usize = 4096;
 /// A software adapter takes a second over one tick of many more, and a run must stop sooner than that.
 const MAX_SOFTWARE_SLOTS: usize = 16_384;
+/// With nobody waiting for a slot, a dispatch may be this many times longer: only sorting is put off.
+const UNHURRIED: u32 = 8;
 
-/// The choices that decide how fast `gpu-resident` is. None changes a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ResidentTuning {
-    /// Snakes in a workgroup, which has 16 invocations for each.
-    pub lanes: usize,
-    /// The most ticks in a dispatch while episodes are waiting for slots.
-    pub ticks: u32,
-    /// The most snakes on the device at once.
-    pub slots: usize,
-}
-
-impl Default for ResidentTuning {
-    fn default() -> Self {
-        Self { lanes: 16, ticks: 256, slots: 131_072 }
-    }
-}
-
-impl ResidentTuning {
-    /// This tuning, and others that each differ from it in one choice.
-    pub fn neighbours(self) -> Vec<Self> {
-        let lanes = [4, 8, 16, 32].map(|lanes| Self { lanes, ..self });
-        let ticks = [64, 256, 1024].map(|ticks| Self { ticks, ..self });
-        let slots = [32_768, 65_536, 131_072].map(|slots| Self { slots, ..self });
-        let others = lanes.into_iter().chain(ticks).chain(slots).filter(|&other| other != self);
-        std::iter::once(self).chain(others).collect()
-    }
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        check_range("resident.lanes", self.lanes, 1..=64)?;
-        check_range("resident.ticks", self.ticks, 1..=65_536)?;
-        check_range("resident.slots", self.slots, 1..=1 << 20)
-    }
-}
-
+/// An open adapter, with the shader that plays whole ticks.
 pub struct Resident {
     pub kernel: Kernel,
+    /// As the adapter's limits have left it.
     pub tuning: ResidentTuning,
+    threads: Arc<ThreadPool>,
     layout: Layout,
+    max_length: u32,
     gaits: wgpu::Buffer,
-    schedule: Schedule,
-    pace: Mutex<Pace>,
-    max_shard_slots: usize,
+    loop_limit: LoopLimit,
 }
 
 impl Resident {
-    pub fn open(adapter: &Adapter, physics: &Physics, mut tuning: ResidentTuning) -> Result<Self> {
+    pub fn open(
+        adapter: &Adapter,
+        physics: &Physics,
+        mut tuning: ResidentTuning,
+        threads: &Arc<ThreadPool>,
+    ) -> Result<Self> {
+        let (rules, limits) = (physics.rules(), adapter.handle.limits());
+        tuning.lanes = shader::most_lanes(rules, &limits)
+            .min(limits.max_compute_invocations_per_workgroup as usize / SECTORS)
+            .min(tuning.lanes);
+        if tuning.lanes == 0 {
+            return Err(Error::Gpu(format!(
+                "{} has too little workgroup memory for a snake of {} segments; lower \
+                 `rules.max_length`, or use the `gpu` or `cpu` backend",
+                adapter.name(),
+                rules.max_length
+            )));
+        }
         let kernel = Kernel::open(adapter, &shader::play(physics, tuning.lanes))?;
-        let layout = Layout::new(physics.rules());
-        let affordable =
-            |parts| kernel.affordable([size_of::<Weights>(), layout.slot_bytes()], parts);
+        let layout = Layout::new(rules);
+        let bytes = [size_of::<Weights>(), layout.slot_bytes()];
+        // A dispatch has at most half of them.
+        let dispatchable = 2 * tuning.lanes * limits.max_compute_workgroups_per_dimension as usize;
+        tuning.slots = tuning.slots.min(kernel.affordable(bytes, MEMORY_BUDGET)).min(dispatchable);
         if adapter.is_software() {
             tuning.slots = tuning.slots.min(MAX_SOFTWARE_SLOTS);
         }
-        let shards = tuning.slots.div_ceil(MAX_SHARD_SLOTS).max(2);
-        let max_shard_slots = affordable(shards).min(MAX_SHARD_SLOTS);
-        tuning.slots = tuning.slots.min(shards * max_shard_slots);
-        let loop_limit = if adapter.is_software() { SOFTWARE_LOOP_LIMIT } else { u32::MAX };
+        let loops = if adapter.is_software() { SOFTWARE_LOOP_LIMIT } else { u32::MAX };
         Ok(Self {
             gaits: kernel.gpu.upload("gaits", bytemuck::cast_slice(&physics.gaits)),
-            schedule: Schedule::new(physics.rules(), loop_limit),
-            pace: Mutex::new(Pace::CAUTIOUS),
+            loop_limit: LoopLimit::new(rules, loops),
+            threads: Arc::clone(threads),
+            max_length: rules.max_length,
             kernel,
             tuning,
             layout,
-            max_shard_slots,
         })
     }
 
-    /// How many shards to give some episodes, and the slots in each.
-    fn shards_for(&self, episodes: usize) -> (usize, usize) {
-        let slots = episodes.clamp(1, self.tuning.slots);
-        let shards =
-            slots.div_ceil(self.max_shard_slots).max(if slots < MIN_SHARD_SLOTS { 1 } else { 2 });
-        (shards, slots.div_ceil(shards))
+    pub fn name(&self) -> &str {
+        &self.kernel.gpu.name
     }
 
-    /// Plays ticks in arenas of one snake each, which make a round trip to do so.
-    pub fn advance(&self, arenas: &mut [Arena], ticks: u32) -> Result<u64> {
-        let mut living: Vec<_> = arenas.iter_mut().filter(|arena| arena.is_alive()).collect();
-        let mut steps = 0;
-        for arenas in living.chunks_mut(self.max_shard_slots).filter(|_| ticks > 0) {
-            let mut shard = Shard::new(self, arenas.len())?;
-            let mut newcomers = arenas
-                .iter()
-                .map(|arena| Seat { episode: 0, arena: Arena::clone(arena) })
-                .collect();
-            let most = self.tuning.ticks.min(self.schedule.ticks);
-            for done in (0..ticks).step_by(most as usize) {
-                shard.launch(self, std::mem::take(&mut newcomers), most.min(ticks - done));
-                steps += shard.collect(self, |_, _| ())?;
-            }
-            arenas
-                .iter_mut()
-                .zip(shard.download(self)?)
-                .for_each(|(arena, seat)| **arena = seat.arena);
-        }
-        Ok(steps)
+    /// The most ticks in a dispatch, by whether episodes are waiting for slots.
+    pub fn most_ticks(&self, is_backlog: bool) -> u32 {
+        (self.tuning.ticks * if is_backlog { 1 } else { UNHURRIED }).min(self.loop_limit.ticks)
     }
 }
 
@@ -167,15 +128,21 @@ mod tests {
         (physics, arenas, expected)
     }
 
+    fn open(adapter: &Adapter, physics: &Physics) -> Resident {
+        let threads = Arc::new(rayon::ThreadPoolBuilder::new().build().unwrap());
+        Resident::open(adapter, physics, ResidentTuning::default(), &threads).unwrap()
+    }
+
+    fn advance(resident: Resident, arenas: &mut [Arena], ticks: u32) -> Result<u64> {
+        round_trip::advance(&mut Slots::new(&Arc::new(resident), 1), arenas, ticks)
+    }
+
     #[test]
     fn the_longest_snakes_fit_the_loop_limit() {
         let Some(adapter) = testing::adapter() else { return };
         for max_length in [128, 225, 320, 330, 1024] {
             let (physics, mut arenas, expected) = longest_snakes(max_length, 6);
-            Resident::open(adapter, &physics, ResidentTuning::default())
-                .unwrap()
-                .advance(&mut arenas, 6)
-                .unwrap();
+            advance(open(adapter, &physics), &mut arenas, 6).unwrap();
             assert!(arenas == expected, "{max_length}");
         }
     }
@@ -184,9 +151,8 @@ mod tests {
     fn a_dispatch_that_the_driver_cuts_short_is_an_error() {
         let Some(adapter) = testing::adapter() else { return };
         let (physics, mut arenas, expected) = longest_snakes(1024, 1);
-        let mut resident = Resident::open(adapter, &physics, ResidentTuning::default()).unwrap();
-        resident.schedule = Schedule::new(physics.rules(), u32::MAX);
-        match resident.advance(&mut arenas, 1) {
+        let loop_limit = LoopLimit::new(physics.rules(), u32::MAX);
+        match advance(Resident { loop_limit, ..open(adapter, &physics) }, &mut arenas, 1) {
             Ok(_) => assert!(arenas == expected && !adapter.name().contains("llvmpipe")),
             Err(error) => assert!(error.to_string().contains("cut a dispatch short"), "{error}"),
         }

@@ -1,6 +1,6 @@
-//! A lone snake's arena as the words of its slot on the device, which `shaders/motion.wgsl` lays out.
+//! A lone snake's arena as the words of its slot on the device, which `shaders/play.wgsl` lays out.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 
 use crate::arena::dice::Dice;
 use crate::arena::{Arena, Heading, Health, Nibble, Point, Rules};
@@ -9,6 +9,7 @@ use crate::life::Death;
 /// The code of a snake that has not died.
 pub const ALIVE: u32 = 0;
 const DEATHS: [Death; 4] = [Death::Wall, Death::Itself, Death::Starved, Death::Timeout];
+const POINT: usize = size_of::<Point>();
 
 pub const fn code_of(death: Death) -> u32 {
     death as u32 + 1
@@ -29,39 +30,43 @@ pub struct Life {
     pub length: u32,
     pub death: u32,
     pub crash: u32,
-    pub side: u32,
-    pub dice_key: [u32; 2],
-    pub rolls: u32,
-    pub spoilt: u32,
+    pub rng_key: [u32; 2],
+    pub rng_counter: u32,
+    pub is_corrupt: u32,
 }
 
-/// Where the parts of a slot are, under some rules.
+/// Where the parts of a slot are, in bytes, under some rules.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    /// The offset of the first body.
-    pub bodies: usize,
-    body_bytes: usize,
+    pub segments: usize,
+    /// A position, followed under inertia by a velocity.
+    segment_bytes: usize,
+    max_length: usize,
 }
 
 impl Layout {
-    pub const NIBBLES: usize = size_of::<Life>();
+    /// WGSL aligns a nibble, and so a slot, to its size.
+    const ALIGNMENT: usize = size_of::<Nibble>();
+    pub const NIBBLES: usize = size_of::<Life>().next_multiple_of(Self::ALIGNMENT);
 
     pub fn new(rules: &Rules) -> Self {
         Self {
-            bodies: Self::NIBBLES + rules.nibbles.max(1) as usize * size_of::<Nibble>(),
-            body_bytes: rules.max_length as usize * size_of::<Point>(),
+            segments: Self::NIBBLES + rules.nibbles.max(1) as usize * size_of::<Nibble>(),
+            segment_bytes: if rules.inertia { 2 * POINT } else { POINT },
+            max_length: rules.max_length as usize,
         }
     }
 
     pub fn slot_bytes(self) -> usize {
-        self.bodies + 2 * self.body_bytes
+        self.record_bytes(self.max_length).next_multiple_of(Self::ALIGNMENT)
     }
 
-    /// The bytes at the start of a slot that [`Self::write`] fills, for a snake of some length.
+    /// The bytes at the start of a slot that hold a snake of some length.
     pub fn record_bytes(self, length: usize) -> usize {
-        self.bodies + length * size_of::<Point>()
+        self.segments + length * self.segment_bytes
     }
 
+    /// Fills a record that is all zeros with an arena whose snake is alive.
     pub fn write(self, arena: &Arena, record: &mut [u8]) {
         let snake = &arena.snakes[0];
         let life = Life {
@@ -70,29 +75,39 @@ impl Layout {
             age: snake.age,
             eaten: snake.eaten,
             length: snake.segments.len() as u32,
-            dice_key: arena.dice.key,
-            rolls: arena.dice.rolls,
+            rng_key: arena.dice.key,
+            rng_counter: arena.dice.rolls,
             ..Life::default()
         };
         let mut put =
             |offset: usize, bytes: &[u8]| record[offset..][..bytes.len()].copy_from_slice(bytes);
         put(0, bytemuck::bytes_of(&life));
         put(Self::NIBBLES, bytemuck::cast_slice(&arena.nibbles));
-        put(self.bodies, bytemuck::cast_slice(&snake.segments));
+        for (index, position) in snake.segments.iter().enumerate() {
+            let segment = [*position, snake.velocities.get(index).copied().unwrap_or_default()];
+            put(self.record_bytes(index), &bytemuck::bytes_of(&segment)[..self.segment_bytes]);
+        }
     }
 
-    /// Brings an arena, as it was written, up to date with its slot.
-    pub fn read(self, slot: &[u8], arena: &mut Arena) {
-        let life: Life = bytemuck::pod_read_unaligned(&slot[..Self::NIBBLES]);
-        let nibbles = &slot[Self::NIBBLES..][..size_of_val(&*arena.nibbles)];
-        let body = &slot[self.bodies + life.side as usize * self.body_bytes..]
-            [..life.length as usize * size_of::<Point>()];
+    /// Brings an arena, as it was written, up to date with its record.
+    pub fn read(self, record: &[u8], arena: &mut Arena) {
+        let life: Life = pod_read_unaligned(&record[..size_of::<Life>()]);
+        let nibbles: &mut [u8] = bytemuck::cast_slice_mut(&mut arena.nibbles);
+        nibbles.copy_from_slice(&record[Self::NIBBLES..][..nibbles.len()]);
         let snake = &mut arena.snakes[0];
         arena.tick += u64::from(life.age - snake.age);
-        arena.nibbles = bytemuck::pod_collect_to_vec(nibbles);
-        arena.dice = Dice { key: life.dice_key, rolls: life.rolls };
-        snake.segments = bytemuck::pod_collect_to_vec(body);
+        arena.dice = Dice { key: life.rng_key, rolls: life.rng_counter };
         (snake.heading, snake.health) = (Heading(life.heading), Health(life.health));
         (snake.age, snake.eaten, snake.death) = (life.age, life.eaten, death_of(life.death));
+        snake.segments.clear();
+        snake.velocities.clear();
+        let body = &record[self.segments..self.record_bytes(life.length as usize)];
+        for segment in body.chunks(self.segment_bytes) {
+            let (position, velocity) = segment.split_at(POINT);
+            snake.segments.push(pod_read_unaligned(position));
+            if !velocity.is_empty() {
+                snake.velocities.push(pod_read_unaligned(velocity));
+            }
+        }
     }
 }

@@ -229,7 +229,7 @@ impl Ppo {
     /// Plays on. When the decisions have run their course, it notes what came of them and replaces the dead.
     fn play(&mut self, backend: &mut Backend, ticks_left: u32) -> Result<u64> {
         let ticks = backend.stint(self.arenas.len()).min(ticks_left);
-        let steps = backend.advance(&mut self.arenas, ticks)?;
+        let steps = backend.advance_alone(&mut self.arenas, ticks)?;
         self.steps += steps;
         if ticks < ticks_left {
             self.phase = Phase::Playing { ticks_left: ticks_left - ticks };

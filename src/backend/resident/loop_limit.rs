@@ -9,18 +9,18 @@ pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
 
 /// What keeps every dispatch within a limit, even with the longest snake in the worst knot.
 #[derive(Debug, PartialEq)]
-pub struct Schedule {
+pub struct LoopLimit {
     /// The most ticks in one dispatch.
     pub ticks: u32,
     /// The segments that each dispatch of a tick moves. If there are several, `ticks` is 1.
     pub passes: Vec<Range<u32>>,
 }
 
-impl Schedule {
+impl LoopLimit {
     pub fn new(rules: &Rules, loop_limit: u32) -> Self {
         let length = rules.max_length;
-        // Each loop turns once more to end. These are the objects, the network and the meals.
-        let fixed = (rules.nibbles + length) / SECTORS as u32 + rules.nibbles + 64;
+        // Each loop turns once more to end. These are the objects, the meals, and loading and storing.
+        let fixed = 3 * (rules.nibbles + length) / SECTORS as u32 + rules.nibbles + 64;
         let untangling = |segment: u32| segment + 3;
         let searching = length + (length / SECTORS as u32 + 2) * length;
         let whole = fixed + searching + (1..length).map(untangling).sum::<u32>();

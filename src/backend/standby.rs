@@ -1,0 +1,122 @@
+//! GPUs that are opened only once a job has shown itself large enough, and while it goes on.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::attach::Context;
+use super::resident::{Pool, Resident, ResidentTuning};
+use super::{Backend, BackendKind, Cluster, calibrate};
+use crate::error::{Error, Result};
+use crate::gpu::{self, Adapter};
+
+/// A GPU does not pay for fewer episodes at once than this, for each of the CPU's threads.
+const FEWEST_PER_THREAD: usize = 32;
+/// A job that ends sooner than this would be over before a GPU had opened.
+const SHORTEST_JOB: Duration = Duration::from_millis(250);
+
+pub struct Standby {
+    tuning: ResidentTuning,
+    /// When it first saw enough episodes.
+    wanted_since: Option<Instant>,
+    opening: Option<JoinHandle<Result<Vec<Arc<Resident>>>>>,
+}
+
+impl Standby {
+    pub fn new(tuning: ResidentTuning) -> Self {
+        Self { tuning, wanted_since: None, opening: None }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.tuning.slots
+    }
+
+    /// Called before each stint, with the episodes that are left. Returns the GPUs once they are open.
+    fn poll(&mut self, backend: &Backend, episodes: usize) -> Option<Result<Vec<Arc<Resident>>>> {
+        if self.opening.is_none()
+            && episodes >= FEWEST_PER_THREAD * backend.threads()
+            && self.wanted_since.get_or_insert_with(Instant::now).elapsed() >= SHORTEST_JOB
+        {
+            let (context, tuning, cluster) =
+                (backend.context.clone(), self.tuning, backend.cluster);
+            let in_use = usize::from(backend.kind() == BackendKind::GpuResident);
+            self.opening =
+                Some(std::thread::spawn(move || open(&context, tuning, cluster, in_use)));
+        }
+        let opened = self.opening.take_if(|thread| thread.is_finished())?.join();
+        Some(opened.unwrap_or_else(|_| Err(Error::Gpu("opening a GPU panicked".into()))))
+    }
+}
+
+/// A driver may crash a process that ends while it is being opened.
+impl Drop for Standby {
+    fn drop(&mut self) {
+        if let Some(thread) = self.opening.take() {
+            _ = thread.join();
+        }
+    }
+}
+
+impl Backend {
+    /// Adds the GPUs on standby, if they are worth it for this many episodes and have opened. One
+    /// that fails is noted, and left out.
+    pub(super) fn recruit(&mut self, episodes: usize) {
+        let Some(mut standby) = self.standby.take() else { return };
+        let Some(opened) = standby.poll(self, episodes) else {
+            self.standby = Some(standby);
+            return;
+        };
+        let kind = self.kind();
+        match opened.and_then(|gpus| self.add_gpus(&gpus)) {
+            Ok(note) => self.note = note.or(self.note.take()),
+            Err(error) => self.note = Some(format!("it stays on {kind} alone: {error}")),
+        }
+    }
+
+    /// Times the CPU and every GPU, and lets the scheduler use them. Returns a note of their speeds.
+    pub(super) fn add_gpus(&mut self, added: &[Arc<Resident>]) -> Result<Option<String>> {
+        if added.is_empty() {
+            return Ok(None);
+        }
+        let (context, scheduler) = (&self.context, &mut *self.scheduler.lock());
+        let in_use = scheduler.devices().map(Pool::resident);
+        let all: Vec<_> = in_use.chain(added).cloned().collect();
+        let speeds = all.iter().map(|gpu| calibrate::gpu_speed(context, gpu));
+        let speeds = speeds.collect::<Result<Vec<_>>>()?;
+        let mut rates: Vec<_> = (all.iter().zip(&speeds))
+            .map(|(gpu, speed)| format!("{:.0}M on {}", speed.throughput / 1e6, gpu.name()))
+            .collect();
+        if all.len() == added.len() {
+            scheduler.cpu_throughput = calibrate::cpu_throughput(context)?;
+            rates.push(format!("{:.0}M on the CPU", scheduler.cpu_throughput / 1e6));
+        }
+        added.iter().for_each(|gpu| scheduler.add_device(Pool::new(gpu)));
+        scheduler.set_speeds(&speeds);
+        Ok(Some(format!(
+            "the work is now shared; in a trial, steps a second were {}",
+            rates.join(", ")
+        )))
+    }
+}
+
+/// Opens this rank's GPUs, but for the first few that are `in_use`.
+fn open(
+    context: &Context,
+    tuning: ResidentTuning,
+    cluster: Cluster,
+    in_use: usize,
+) -> Result<Vec<Arc<Resident>>> {
+    let adapters = gpu::share_of_adapters(cluster.rank_on_host(), cluster.ranks_on_host())?;
+    if in_use == 0 {
+        require_hardware(adapters[0])?;
+    }
+    let hardware = adapters.into_iter().skip(in_use).filter(|adapter| !adapter.is_software());
+    hardware.map(|adapter| context.open_resident(adapter, tuning)).collect()
+}
+
+pub fn require_hardware(adapter: &Adapter) -> Result<()> {
+    match adapter.is_software() {
+        true => Err(Error::Gpu(format!("the only adapter, {}, is software", adapter.name()))),
+        false => Ok(()),
+    }
+}
