@@ -141,6 +141,11 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
         self.finished == self.outcomes.len()
     }
 
+    /// Whether any stint has been played since it was made or loaded.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.waiting.is_some()
+    }
+
     /// The outcomes of those that have ended, in the order of their numbers.
     pub fn outcomes(&self) -> impl Iterator<Item = T> {
         self.outcomes.iter().flatten().copied()

@@ -27,6 +27,7 @@ use fearless_simd::Level;
 
 pub use choose::Demand;
 pub use cluster::Cluster;
+pub use device::shader::compute_shaders;
 pub use episodes::{Entrant, Episodes};
 pub use gpu::Split;
 pub use options::{BackendKind, BackendOptions};

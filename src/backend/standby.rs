@@ -66,15 +66,20 @@ impl Backend {
             self.standby = Some(standby);
             return;
         };
-        let kind = self.kind();
-        match opened.and_then(|gpus| self.add_gpus(&gpus)) {
-            Ok(note) => self.note = note.or(self.note.take()),
-            Err(error) => self.note = Some(format!("it stays on {kind} alone: {error}")),
-        }
+        self.note = match opened.and_then(|gpus| self.add_gpus(&gpus)) {
+            Ok(note) => note.or(self.note.take()),
+            Err(error) => Some(format!("no GPU was added: {error}")),
+        };
+    }
+
+    /// Adds the GPUs that `auto` has on standby, without waiting for a large job.
+    pub(crate) fn recruit_now(&mut self) -> Result<()> {
+        let Some(standby) = self.standby.take() else { return Ok(()) };
+        self.add_gpus(&open(&self.context, standby.tuning, self.cluster, 0)?).map(drop)
     }
 
     /// Times the CPU and every GPU, and lets the scheduler use them. Returns a note of their speeds.
-    pub(super) fn add_gpus(&mut self, added: &[Arc<Resident>]) -> Result<Option<String>> {
+    fn add_gpus(&mut self, added: &[Arc<Resident>]) -> Result<Option<String>> {
         if added.is_empty() {
             return Ok(None);
         }
@@ -118,5 +123,55 @@ pub fn require_hardware(adapter: &Adapter) -> Result<()> {
     match adapter.is_software() {
         true => Err(Error::Gpu(format!("the only adapter, {}, is software", adapter.name()))),
         false => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::{Brain, Genome, Physics, Rules};
+    use crate::backend::scheduler::Speed;
+    use crate::backend::{BackendOptions, Entrant, Episodes};
+
+    fn open(kind: BackendKind) -> Backend {
+        let physics = Physics::new(&Rules { max_ticks: 400, ..Rules::default() }).unwrap();
+        let options = BackendOptions { threads: Some(2), ..BackendOptions::of(kind) };
+        Backend::open(physics, &options, Default::default()).unwrap()
+    }
+
+    #[test]
+    fn auto_looks_for_a_gpu_only_for_a_large_job_and_says_what_came_of_it() {
+        let Some(adapter) = gpu::testing::adapter() else { return };
+        let mut backend = open(BackendKind::Auto);
+        backend.recruit(1);
+        assert!(backend.standby.as_ref().unwrap().wanted_since.is_none());
+        while backend.standby.is_some() {
+            backend.recruit(100_000);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert!(backend.note().unwrap().contains(adapter.name()));
+        assert_eq!(backend.kind() == BackendKind::Cpu, adapter.is_software());
+    }
+
+    #[test]
+    fn episodes_go_the_same_way_when_two_devices_join_the_cpu_in_mid_life() {
+        let Some(adapter) = gpu::testing::adapter() else { return };
+        let brain = Arc::new(Brain::new(Genome(*include_bytes!("../../genomes/steady.dna"))));
+        let entrant = |index| Entrant { brain: Arc::clone(&brain), seed: index as u64 };
+        let mut backend = open(BackendKind::Cpu);
+        let expected = Episodes::play_all(&mut backend, 150, entrant).unwrap();
+
+        let mut episodes = Episodes::new(150);
+        episodes.play_stint(&mut backend, entrant).unwrap();
+        let tuning = ResidentTuning { slots: 64, ..ResidentTuning::default() };
+        let gpus = [(); 2].map(|()| backend.context.open_resident(adapter, tuning).unwrap());
+        backend.add_gpus(&gpus).unwrap();
+        // Whatever the trial found, make all three equals.
+        backend.scheduler.lock().set_speeds(&[Speed::ALONE; 2]);
+        backend.scheduler.lock().cpu_throughput = Speed::ALONE.throughput;
+        while !episodes.is_done() {
+            episodes.play_stint(&mut backend, entrant).unwrap();
+        }
+        assert!(episodes.outcomes().eq(expected));
     }
 }

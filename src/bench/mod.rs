@@ -4,6 +4,7 @@ mod chart;
 mod machine;
 mod measure;
 mod report;
+mod whole_run;
 mod workload;
 
 use std::time::Duration;
@@ -11,6 +12,7 @@ use std::time::Duration;
 pub use machine::Machine;
 pub use measure::Rate;
 pub use report::{Crossover, Path, Report, Row};
+pub use whole_run::WholeRun;
 pub use workload::Workload;
 
 use crate::arena::{Pen, Physics, Rules, Troupe};
@@ -27,8 +29,10 @@ pub struct Plan {
     pub rules: Rules,
     /// Snakes in each row.
     pub populations: Vec<usize>,
-    /// About how long all the timing may take. It is shared out evenly.
+    /// About how long the timing of ticks may take in all. It is shared out evenly.
     pub time: Duration,
+    /// A whole run is given up after this long, and that path then tries no larger one.
+    pub run_limit: Duration,
     /// Threads for the paths that use more than one. The default is one for each core.
     pub threads: Option<usize>,
     /// Whether to time each GPU adapter too.
@@ -45,6 +49,7 @@ impl Plan {
             rules: Rules::default(),
             populations,
             time: Duration::from_secs(120),
+            run_limit: Duration::from_secs(4),
             threads: None,
             gpus: true,
             tunings: vec![ResidentTuning::default()],
@@ -53,7 +58,8 @@ impl Plan {
 
     /// Three populations, in some seconds.
     pub fn quick() -> Self {
-        Self { populations: vec![64, 4096, 32_768], time: Duration::from_secs(10), ..Self::full() }
+        let (time, run_limit) = (Duration::from_secs(10), Duration::from_millis(500));
+        Self { populations: vec![64, 4096, 32_768], time, run_limit, ..Self::full() }
     }
 
     /// Checks that all paths agree, and then times them. `progress` is told the rows done, and how
@@ -80,6 +86,7 @@ impl Plan {
             fits.inspect_err(|refusal| report.skipped.push(refusal.to_string())).is_ok()
         });
         let mut paths = self.open_paths(&physics, &mut report.skipped)?;
+        let most_threads = paths.iter().map(|(path, _)| path.threads).fold(1, usize::max);
         let rows = Workload::ALL.len() * populations.len() * paths.len();
         let time_box = self.time / (2 * rows.max(1)) as u32;
 
@@ -100,7 +107,12 @@ impl Plan {
                     let row = inference.and_then(|inference| {
                         let tick = measure::tick(&mut backend, pens, time_box)?;
                         let split = measure::split(&mut backend, pens)?;
-                        Ok(Row::new(workload, path.clone(), snakes, tick, inference, split))
+                        let row = Row::new(workload, path.clone(), snakes, tick, inference, split);
+                        let run = match report.is_worth_a_run(&row, most_threads) {
+                            true => WholeRun::time(&mut backend, workload, snakes, self.run_limit)?,
+                            false => None,
+                        };
+                        Ok(Row { run, ..row })
                     });
                     match row {
                         Ok(row) => {
@@ -166,6 +178,17 @@ impl Plan {
                     Ok(opened) => paths.push(opened),
                     Err(error) => skipped.push(error.to_string()),
                 }
+            }
+        }
+        if self.gpus
+            && self.tunings.len() == 1
+            && gpu::best_adapter(0).is_ok_and(|best| !best.is_software())
+        {
+            let (threads, resident) = (self.threads, self.tunings[0]);
+            let mut auto = open(BackendOptions { threads, resident, ..BackendOptions::default() })?;
+            match auto.recruit_now() {
+                Ok(()) => paths.push((Path::of_auto(&auto), auto)),
+                Err(error) => skipped.push(format!("auto: {error}")),
             }
         }
         Ok(paths)

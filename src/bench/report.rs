@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Machine, Rate, Workload};
+use super::{Machine, Rate, WholeRun, Workload};
 use crate::arena::Rules;
-use crate::backend::{Backend, ResidentTuning, SimdLevel, Split};
+use crate::backend::{Backend, BackendKind, ResidentTuning, SimdLevel, Split};
 use crate::gpu::Adapter;
 
 /// The results of one run.
@@ -30,6 +30,13 @@ impl Report {
         let first =
             self.rows.chunk_by(|a, b| (a.workload, a.snakes) == (b.workload, b.snakes)).next();
         first.into_iter().flatten().map(|row| &row.path).collect()
+    }
+
+    /// Whether to time a whole run for a new row: if it uses the whole CPU, and finished the last.
+    pub(super) fn is_worth_a_run(&self, Row { workload, path, .. }: &Row, threads: usize) -> bool {
+        let last = self.rows.iter().rfind(|row| (&row.workload, &row.path) == (workload, path));
+        (path.threads, path.simd) == (threads, SimdLevel::best())
+            && last.is_none_or(|row| row.run.is_some())
     }
 }
 
@@ -67,6 +74,11 @@ impl Path {
             tuning: backend.tuning(),
         }
     }
+
+    /// The CPU together with the best adapter, and any that are as good.
+    pub(super) fn of_auto(backend: &Backend) -> Self {
+        Self { name: BackendKind::Auto.to_string(), adapter: Some(0), ..Self::of(backend, None) }
+    }
 }
 
 impl fmt::Display for Path {
@@ -102,6 +114,8 @@ pub struct Row {
     pub inference: Option<Rate>,
     /// Where a GPU's tick goes.
     pub split: Option<Split>,
+    /// A whole round of training, for the paths that use every thread, if it ended in time.
+    pub run: Option<WholeRun>,
 }
 
 impl Row {
@@ -113,7 +127,16 @@ impl Row {
         inference: Option<Rate>,
         split: Option<Split>,
     ) -> Self {
-        Self { workload, path, snakes, steps_per_second: tick.median, tick, inference, split }
+        Self {
+            workload,
+            path,
+            snakes,
+            steps_per_second: tick.median,
+            tick,
+            inference,
+            split,
+            run: None,
+        }
     }
 }
 
@@ -129,6 +152,8 @@ pub struct Crossover {
     pub tick: Option<usize>,
     /// For inference alone.
     pub inference: Option<usize>,
+    /// For a whole run, among the populations that either finished.
+    pub run: Option<usize>,
 }
 
 impl Crossover {
@@ -138,23 +163,22 @@ impl Crossover {
         let crossover = |Row { workload, path, .. }: &Row| {
             let of_workload = || rows.iter().filter(|row| row.workload == *workload);
             let overtakes = |rate: fn(&Row) -> f64| {
-                let is_ahead = |gpu: &&Row| {
-                    of_workload()
-                        .filter(|cpu| cpu.path.adapter.is_none() && cpu.snakes == gpu.snakes)
-                        .all(|cpu| rate(gpu) > rate(cpu))
+                let on_cpu = |snakes| {
+                    let rows = of_workload().filter(|row| row.path.adapter.is_none());
+                    rows.filter(|row| row.snakes == snakes).map(rate).fold(0.0, f64::max)
                 };
-                of_workload()
-                    .filter(|row| row.path == *path)
-                    .rev()
-                    .take_while(is_ahead)
-                    .last()
-                    .map(|row| row.snakes)
+                let rows = of_workload().filter(|row| row.path == *path);
+                let timed = rows.filter(|row| rate(row).max(on_cpu(row.snakes)) > 0.0);
+                let ahead = timed.rev().take_while(|row| rate(row) > on_cpu(row.snakes));
+                ahead.last().map(|row| row.snakes)
             };
-            let (tick, inference) = (
-                overtakes(|row| row.tick.median),
-                overtakes(|row| row.inference.map_or(0.0, |rate| rate.median)),
-            );
-            Self { workload: *workload, path: path.clone(), tick, inference }
+            Self {
+                workload: *workload,
+                path: path.clone(),
+                tick: overtakes(|row| row.tick.median),
+                inference: overtakes(|row| row.inference.map_or(0.0, |rate| rate.median)),
+                run: overtakes(|row| row.run.map_or(0.0, WholeRun::rate)),
+            }
         };
         smallest.map(crossover).collect()
     }
@@ -176,7 +200,13 @@ mod tests {
                 tuning: None,
             };
             let rate = |median| Rate { median, spread: 0.0, samples: 1, mean_length: 1.0 };
-            Row::new(Workload::Short, path, snakes, rate(tick), Some(rate(inference)), None)
+            // The CPU gives whole runs up from 3 snakes, and the GPU from 4.
+            let finishes = snakes < 3 + usize::from(adapter.is_some());
+            let run = finishes.then_some(WholeRun { steps: 1, seconds: 1.0 / inference });
+            Row {
+                run,
+                ..Row::new(Workload::Short, path, snakes, rate(tick), Some(rate(inference)), None)
+            }
         };
         let on_gpu = [(1, [9.0, 1.0]), (2, [1.0, 9.0]), (3, [9.0, 9.0]), (4, [9.0, 1.0])];
         let rows = on_gpu.map(|(snakes, rates)| {
@@ -184,8 +214,8 @@ mod tests {
         });
         let found = Crossover::find(rows.as_flattened());
         assert_eq!(
-            found.iter().map(|found| (found.tick, found.inference)).collect::<Vec<_>>(),
-            [(Some(3), None)]
+            found.iter().map(|found| (found.tick, found.inference, found.run)).collect::<Vec<_>>(),
+            [(Some(3), None, Some(2))]
         );
     }
 }

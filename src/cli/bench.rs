@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use snakepit::arena::Rules;
 use snakepit::backend::ResidentTuning;
@@ -10,11 +11,11 @@ use snakepit::run::{Config, Steps};
 
 use super::{output, progress};
 
-/// Time the CPU against each GPU, for inference alone and for the whole tick
+/// Time the CPU against each GPU, for inference alone, the whole tick and a whole run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit bench --quick\n  snakepit bench --json > bench.json")]
 pub struct Args {
-    /// Take under 30 seconds, and not under 5 minutes
+    /// Take under 30 seconds, and not about 5 minutes
     #[arg(long)]
     quick: bool,
     /// Print the result as JSON
@@ -56,7 +57,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         (plan.rules, plan.tunings) = (config.rules, vec![config.resident]);
     }
     if args.sweep {
-        plan.tunings = plan.tunings[0].neighbours();
+        (plan.tunings, plan.run_limit) = (plan.tunings[0].neighbours(), Duration::ZERO);
     }
     (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
 
@@ -90,25 +91,26 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
     }
     writeln!(
         text,
-        "All paths gave the same bytes. Rates are steps a second: the median, ± half the interquartile range."
+        "All paths gave the same bytes. Rates are steps a second: the median, ± half the interquartile range.\n\
+         A whole run is a generation of ga and a champion test. One that takes too long is left out."
     )?;
     for rows in report.rows.chunk_by(|a, b| a.workload == b.workload) {
         write_rates(&mut text, rows)?;
         write_splits(&mut text, rows)?;
     }
     writeln!(text)?;
-    for Crossover { workload, path, tick, inference } in &report.crossovers {
-        let [tick, inference] = [tick, inference].map(|from| {
-            from.map_or("does not overtake the CPU".into(), |snakes| {
-                format!("overtakes the CPU from {snakes} snakes")
-            })
-        });
-        let inference = if path.tuning.is_some() {
-            String::new()
-        } else {
-            format!(", and {inference} on inference")
-        };
-        writeln!(text, "{path}, {workload}: {tick} on the whole tick{inference}")?;
+    for (index, crossover) in report.crossovers.iter().enumerate() {
+        if index == 0 {
+            writeln!(text, "The population from which each overtakes the CPU:")?;
+        }
+        let Crossover { workload, path, tick, inference, run } = crossover;
+        let from =
+            |snakes: &Option<usize>| snakes.map_or("none".into(), |snakes| snakes.to_string());
+        write!(text, "{path}, {workload}: whole tick {}, whole run {}", from(tick), from(run))?;
+        if path.tuning.is_none() {
+            write!(text, ", inference {}", from(inference))?;
+        }
+        writeln!(text)?;
     }
     for reason in &report.skipped {
         writeln!(text, "Skipped: {reason}")?;
@@ -121,15 +123,16 @@ fn write_rates(text: &mut String, rows: &[Row]) -> std::fmt::Result {
     let shown = |rate: Rate| format!("{} ±{:3.0}%", Steps(rate.median as u64), 100.0 * rate.spread);
     writeln!(
         text,
-        "\n{:8} {:>8}  {:width$} {:>6} {:>13} {:>13}",
-        "workload", "snakes", "path", "length", "whole tick", "inference"
+        "\n{:8} {:>8}  {:width$} {:>6} {:>13} {:>13} {:>10}",
+        "workload", "snakes", "path", "length", "whole tick", "inference", "whole run"
     )?;
-    rows.iter().try_for_each(|Row { workload, snakes, path, tick, inference, .. }| {
+    rows.iter().try_for_each(|Row { workload, snakes, path, tick, inference, run, .. }| {
+        let run = run.map_or("-".into(), |run| Steps(run.rate() as u64).to_string());
         let (length, tick, inference) =
             (tick.mean_length, shown(*tick), inference.map_or("-".into(), shown));
         writeln!(
             text,
-            "{workload:8} {snakes:8}  {path:width$} {length:6.1} {tick:>13} {inference:>13}"
+            "{workload:8} {snakes:8}  {path:width$} {length:6.1} {tick:>13} {inference:>13} {run:>10}"
         )
     })
 }

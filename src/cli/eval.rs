@@ -54,11 +54,13 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
         );
     }
 
+    let mut note = backend.note().map(String::from);
     let bar = progress::bar(total as u64, "{pos}/{len} episodes, {eta} left");
     let standings = compare(&mut backend, &agents, args.episodes, args.seed, |ended| {
         bar.set_position(ended as u64)
     })?;
     drop(bar);
+    hardware::announce_change(&backend, &mut note);
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
     match (&standings[..], args.json) {
         ([alone], true) => output::json(&alone.summary),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use snakepit::run::{Run, Steps};
 
-use super::output;
+use super::{hardware, output};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -27,6 +27,7 @@ pub struct TrainingProgress {
     /// Steps a second, weighted to the last few seconds: snakes get slower as they get longer.
     rate: Option<f64>,
     steps_when_shown: u64,
+    backend_note: Option<String>,
 }
 
 impl TrainingProgress {
@@ -40,10 +41,14 @@ impl TrainingProgress {
             shown: now,
             rate: None,
             steps_when_shown: steps,
+            backend_note: run.backend().note().map(String::from),
         }
     }
 
     pub fn update(&mut self, run: &Run) {
+        if run.backend().note() != self.backend_note.as_deref() {
+            self.bar.suspend(|| hardware::announce_change(run.backend(), &mut self.backend_note));
+        }
         let interval = self.shown.elapsed();
         if interval < if self.bar.is_hidden() { LINE_INTERVAL } else { BAR_INTERVAL } {
             return;

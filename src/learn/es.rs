@@ -142,15 +142,20 @@ impl Es {
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
+        let steps = self.play_ahead(backend)?;
+        Ok((steps, self.episodes.is_done().then(|| self.next_generation(backend))))
+    }
+
+    /// Plays on, but does not end the generation.
+    pub fn play_ahead(&mut self, backend: &mut Backend) -> Result<u64> {
         let cloud = &self.cloud;
-        let steps = self.episodes.play_stint(backend, |index| Entrant {
+        self.episodes.play_stint(backend, |index| Entrant {
             brain: cloud.snake(index),
             seed: streams::seed(
                 Purpose::Training,
                 &[cloud.seed, cloud.generation, index as u64 / 2],
             ),
-        })?;
-        Ok((steps, self.episodes.is_done().then(|| self.next_generation(backend))))
+        })
     }
 
     /// The snake that it has learnt so far.

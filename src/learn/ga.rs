@@ -1,7 +1,7 @@
 //! The generational genetic algorithm.
 //!
 //! A child is a pure function of the parents, the generation and its own index. So only the parents
-//! are kept: a child is bred when a seat is free for it, and again if it turns out to be a parent.
+//! are kept: a child is bred when a slot is free for it, and again if it turns out to be a parent.
 
 use std::sync::Arc;
 
@@ -159,6 +159,23 @@ impl Ga {
     }
 
     pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
+        let steps = self.play_episodes(backend)?;
+        Ok((steps, self.has_played_all().then(|| self.next_generation(backend))))
+    }
+
+    /// Plays on, but does not end the generation. A heat that falls due is started at once.
+    pub fn play_ahead(&mut self, backend: &mut Backend) -> Result<u64> {
+        let steps = self.play_episodes(backend)?;
+        let is_due = self.race.as_ref().is_some_and(|race| !race.is_under_way());
+        Ok(steps + if is_due { self.play_episodes(backend)? } else { 0 })
+    }
+
+    fn has_played_all(&self) -> bool {
+        self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over)
+    }
+
+    /// Plays a stint of the generation, or of its race.
+    fn play_episodes(&mut self, backend: &mut Backend) -> Result<u64> {
         let brood = &self.brood;
         let child = brood.children();
         let (seed, generation) = (brood.seed, brood.generation);
@@ -171,6 +188,7 @@ impl Ga {
             None => self.episodes.play_stint(backend, move |index| {
                 entrant(index, &[seed, generation, index as u64])
             }),
+            Some(race) if race.is_over() => Ok(0),
             Some(race) => race.play_stint(backend, parents, move |index, lap| {
                 entrant(index, &[seed, generation, index as u64, lap])
             }),
@@ -180,8 +198,7 @@ impl Ga {
             let fitness: Vec<_> = self.episodes.outcomes().map(fitness::of).collect();
             self.race = Some(Race::new(&fitness, qualifiers, parents));
         }
-        let is_over = self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over);
-        Ok((steps, is_over.then(|| self.next_generation(backend))))
+        Ok(steps)
     }
 
     /// The parents' average, which has shed their mutations' noise, and then the best of them.

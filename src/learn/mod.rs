@@ -156,6 +156,16 @@ impl Learner {
         }
     }
 
+    /// Plays a stint of the next round's episodes, if it has any that can share a backend's blocks and
+    /// dispatches with a champion test, but never ends the round. Returns the steps taken.
+    pub fn play_ahead(&mut self, backend: &mut Backend) -> Result<u64> {
+        match self {
+            Self::Ga(ga) => ga.play_ahead(backend),
+            Self::Es(es) => es.play_ahead(backend),
+            Self::Ppo(_) | Self::Classic(_) | Self::Neat(_) | Self::Dqn(_) => Ok(0),
+        }
+    }
+
     /// Members of the current population. Any indices will do.
     pub fn specimens(&self, indices: Range<usize>) -> Vec<Agent> {
         match self {

@@ -64,17 +64,21 @@ impl Race {
     /// Whether a saved race of one generation can go on toward a field of `winners`.
     pub fn is_sound(&self, population: usize, winners: usize, physics: &Physics) -> bool {
         let (runners, episodes) = (self.runners.len(), self.heat.count());
-        runners > winners
+        let can_go_on = runners > winners && episodes.is_multiple_of(runners);
+        (if self.is_over() { runners == winners } else { can_go_on })
             && self.runners.iter().all(|&(index, total)| index < population && total < MAX_COUNT)
             && (1..MAX_COUNT).contains(&self.lives)
             && self.steps < MAX_COUNT
-            && episodes > 0
-            && episodes.is_multiple_of(runners)
             && self.heat.is_sound(episodes, Some(physics))
     }
 
     pub fn is_over(&self) -> bool {
         self.heat.count() == 0
+    }
+
+    /// Whether the backend has the episodes of its present heat.
+    pub fn is_under_way(&self) -> bool {
+        self.heat.is_under_way()
     }
 
     pub fn steps(&self) -> u64 {

@@ -105,6 +105,11 @@ impl Contest {
         Ok((steps, self.episodes.is_done() && self.judge(champion)))
     }
 
+    /// Whether the backend has the episodes of its present stage.
+    pub fn is_under_way(&self) -> bool {
+        self.episodes.is_under_way()
+    }
+
     /// Ends a stage, and starts the next unless it was the last.
     fn judge(&mut self, champion: &mut Option<Champion>) -> bool {
         self.steps += self.episodes.steps();

@@ -30,3 +30,4 @@ pub use metrics::Metrics;
 pub use model::Model;
 pub use saved::SavedRun;
 pub use session::{Ending, Run};
+pub(crate) use trainer::Trainer;

@@ -229,9 +229,12 @@ impl Run {
         self.folder.as_ref().map_or(Path::new(""), |folder| &folder.path)
     }
 
-    /// Steps taken since it began, those of an unfinished generation included.
+    /// Steps taken since it began, those of an unfinished generation included until the budget is spent.
     pub fn steps(&self) -> u64 {
-        self.trainer.steps
+        match self.ending() {
+            Some(Ending::Finished) => self.trainer.settled_steps(),
+            _ => self.trainer.steps,
+        }
     }
 
     /// Time spent training, over all sittings.

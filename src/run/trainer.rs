@@ -142,36 +142,59 @@ impl Trainer {
     ) -> Result<()> {
         let started = Instant::now();
         let was_testing = self.contest.is_some();
-        let finished = match &mut self.contest {
-            Some((_, contest)) => {
-                let (steps, decided) = contest.play_stint(backend, &mut self.champion)?;
-                self.steps += steps;
-                self.contest.take_if(|_| decided).map(|(report, contest)| Report {
-                    steps: report.steps + contest.steps,
-                    ..report
-                })
-            }
-            None => {
-                let (steps, report) = self.learner.play_stint(backend, max_ticks)?;
-                self.steps += steps;
-                report.map_or(Ok(None), |report| self.hold_for_contest(config, report))?
-            }
+        let finished = match was_testing {
+            true => self.play_contest(config, backend)?,
+            false => self.play_round(config, backend, max_ticks)?,
         };
         self.time += started.elapsed();
         if let Some(report) = finished {
-            // Other ranks' snakes in mid-life are not saved, so after a resume some steps are played twice.
-            self.steps = self.settled_steps() + report.steps;
+            let settled = self.settled_steps() + report.steps;
+            self.steps = self.steps.max(settled);
             if was_testing {
-                self.tested_at = self.steps;
+                self.tested_at = settled;
             }
-            self.history.push(Metrics::new(
-                &report,
-                self.steps,
-                self.time.as_secs_f64(),
-                self.champion.as_ref(),
-            ));
+            let seconds = self.time.as_secs_f64();
+            self.history.push(Metrics::new(&report, settled, seconds, self.champion.as_ref()));
         }
         Ok(())
+    }
+
+    /// Plays a stint of the learner. Returns its report if a round has ended and needs no test.
+    fn play_round(
+        &mut self,
+        config: &Config,
+        backend: &mut Backend,
+        max_ticks: u32,
+    ) -> Result<Option<Report>> {
+        let (steps, report) = self.learner.play_stint(backend, max_ticks)?;
+        self.steps += steps;
+        let Some(report) = report else { return Ok(None) };
+        // Not every snake in mid-life is saved, so after a resume some steps are played twice.
+        self.steps = self.settled_steps() + report.steps;
+        self.hold_for_contest(config, report)
+    }
+
+    /// Plays a stint of the champion test. Returns its round's report once it is over.
+    ///
+    /// The next round does not depend on the test, so it is begun meanwhile, and fills the slots
+    /// that the test leaves empty.
+    fn play_contest(&mut self, config: &Config, backend: &mut Backend) -> Result<Option<Report>> {
+        let settled = self.settled_steps();
+        let Some((report, contest)) = &mut self.contest else { return Ok(None) };
+        let (steps, is_over) = contest.play_stint(backend, &mut self.champion)?;
+        self.steps += steps;
+        let round_steps = report.steps + contest.steps;
+        if is_over {
+            return Ok(self
+                .contest
+                .take()
+                .map(|(report, _)| Report { steps: round_steps, ..report }));
+        }
+        let is_last = config.steps.is_some_and(|budget| settled + round_steps >= budget.0);
+        if contest.is_under_way() && !is_last {
+            self.steps += self.learner.play_ahead(backend)?;
+        }
+        Ok(None)
     }
 
     /// Starts a champion test if one is due, or else hands the report back.

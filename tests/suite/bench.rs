@@ -1,9 +1,10 @@
 //! What `bench` measures and reports. Nothing here depends on how fast anything is.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use snakepit::arena::{Pen, Physics, Rules};
-use snakepit::bench::Workload;
+use snakepit::bench::{Plan, Workload};
 
 use crate::support::{Sandbox, has_adapter};
 
@@ -81,6 +82,21 @@ fn the_table_names_the_hardware_and_any_other_rules() {
         assert!(table.contains(mention), "{table}");
     }
     assert_eq!(table.contains("the CPU"), has_adapter());
+}
+
+#[test]
+fn whole_runs_play_the_same_steps_on_every_path_and_one_that_overruns_is_left_out() {
+    let rules = Rules { max_ticks: 20, ..Rules::default() };
+    let plan = Plan { rules, populations: vec![30], time: Duration::ZERO, ..Plan::quick() };
+    let steps = |run_limit| -> Vec<_> {
+        let rows = Plan { run_limit, ..plan.clone() }.run(|_, _| ()).unwrap().rows;
+        let short = rows.into_iter().filter(|row| row.workload == Workload::Short);
+        short.filter_map(|row| Some(row.run?.steps)).collect()
+    };
+    let finished = steps(Duration::MAX);
+    assert!(finished.len() >= if has_adapter() { 3 } else { 1 });
+    assert!(finished.iter().all(|&steps| steps == finished[0] && steps > 30 * 20));
+    assert_eq!(steps(Duration::ZERO), [0u64; 0]);
 }
 
 #[test]

@@ -6,6 +6,8 @@ use snakepit::gpu::{Adapter, adapters};
 
 use crate::support::{Printed, Sandbox, TINY_RUN, has_adapter, original};
 
+/// Enough snakes that `auto` looks for a GPU before it starts.
+const CROWDED: &str = "train --config tiny.toml --algorithm classic --population 2048 --time 1ms";
 const TINY: &str = "train --config tiny.toml --population 20 --steps 10k";
 
 #[test]
@@ -114,8 +116,9 @@ fn a_software_adapter_is_used_only_when_asked_for_and_is_named_as_such() {
         return;
     }
     let sandbox = Sandbox::new();
-    for (hardware, backend) in [("", "cpu"), ("--backend gpu", "gpu"), ("--adapter 0", "gpu")] {
-        let printed = sandbox.ok(&format!("{TINY} --json {hardware}"));
+    let [split, chosen] = ["--backend gpu", "--adapter 0"].map(|flags| format!("{TINY} {flags}"));
+    for (command, backend) in [(CROWDED, "cpu"), (&split, "gpu"), (&chosen, "gpu")] {
+        let printed = sandbox.ok(&format!("{command} --json"));
         assert_eq!(printed.json()["backend"], backend);
         assert!(printed.stderr.contains("software"), "{}", printed.stderr);
     }
@@ -139,7 +142,7 @@ fn with_no_adapter_auto_says_why_and_gpu_says_what_to_install() {
     run(&format!("{TINY} --backend gpu")).assert_refusal(&["mesa-vulkan-drivers"]);
     assert!(!sandbox.path("runs").exists());
     for (arguments, note) in
-        [(TINY, "auto chose cpu: no GPU adapter"), ("devices", "mesa-vulkan-drivers")]
+        [(CROWDED, "auto chose cpu: no GPU adapter"), ("devices", "mesa-vulkan-drivers")]
     {
         let printed = run(arguments);
         assert!(printed.code == Some(0) && printed.stderr.contains(note), "{}", printed.stderr);

@@ -21,6 +21,7 @@ mod plain_grid;
 mod ranks;
 mod resume;
 mod rules;
+mod shaders;
 mod stored;
 mod support;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

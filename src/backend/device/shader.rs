@@ -5,6 +5,7 @@ use std::fmt::Display;
 use crate::arena::lanes::LANES;
 use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
 use crate::arena::{dice, inertia, motion, nibbles, physics, sense, tables, think, units};
+use crate::backend::ResidentTuning;
 use crate::backend::gpu::DIRECTION_BITS;
 use crate::backend::resident::record::{ALIVE, code_of};
 use crate::life::Death;
@@ -14,6 +15,11 @@ macro_rules! wgsl {
 }
 
 pub const COPY: &str = wgsl!("copy");
+
+/// Each compute shader's entry point and its whole source, as a backend would compile it for these rules.
+pub fn compute_shaders(physics: &Physics, tuning: ResidentTuning) -> [(&'static str, String); 3] {
+    [("decide", decide(physics)), ("play", play(physics, tuning.lanes)), ("copy", COPY.into())]
+}
 
 /// The `gpu` backend's shader.
 pub fn decide(physics: &Physics) -> String {
@@ -177,5 +183,25 @@ mod tests {
             ("segments".into(), slot.segments),
         ];
         assert_eq!(layout(&module, "Slot"), (members.into(), slot.slot_bytes()));
+    }
+
+    #[test]
+    fn the_lanes_that_are_allowed_fit_the_default_workgroup_memory_and_nearly_fill_it() {
+        let limits = wgpu::Limits::default();
+        for (nibbles, max_length, inertia) in
+            [(4, 128, false), (4, 128, true), (0, 1, false), (256, 1024, false), (7, 33, true)]
+        {
+            let rules = Rules { nibbles, max_length, inertia, ..Rules::default() };
+            let bytes = |lanes| {
+                let module = validated(&play(&Physics::new(&rules).unwrap(), lanes));
+                let variables = module.global_variables.iter().map(|(_, variable)| variable);
+                let shared = variables.filter(|one| one.space == naga::AddressSpace::WorkGroup);
+                let size = |ty| module.types[ty].inner.size(module.to_ctx());
+                shared.map(|variable| size(variable.ty).next_multiple_of(16)).sum::<u32>()
+            };
+            let (lanes, limit) =
+                (most_lanes(&rules, &limits), limits.max_compute_workgroup_storage_size);
+            assert!(bytes(lanes) <= limit && bytes(lanes + 2) > limit, "{rules:?}");
+        }
     }
 }

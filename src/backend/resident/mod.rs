@@ -95,7 +95,7 @@ impl Resident {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::{Point, Rules};
+    use crate::arena::{Arena, Point, Rules};
     use crate::backend::{Backend, BackendKind, BackendOptions, Demand, sample};
     use crate::gpu::testing;
 

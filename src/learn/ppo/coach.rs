@@ -40,7 +40,7 @@ const CLIP: f32 = 0.2;
 /// Past this lean the turn is full and a nudge teaches nothing, so a weak spring draws it back.
 const FULL_LEAN: f32 = 0.4;
 const SPRING: f32 = 0.05;
-/// Decisions that one thread sums the gradient of.
+/// The gradients of this many decisions are summed first, and then those sums. It fixes the rounding.
 const SHARE: usize = 4 * SAMPLES;
 
 /// One step of learning.
@@ -111,19 +111,12 @@ impl Coach {
                 .sqrt();
         let merit = |decision: &Decision| (decision.advantage - mean) / (spread + 1e-6);
 
-        // The shares are summed in order, so the number of threads changes nothing.
-        let shares: Vec<_> = lesson
-            .batch
-            .par_chunks(SHARE)
-            .map(|share| self.gradients(simd, lesson, share, merit))
-            .collect();
-        let [actor, critic] = [0, 1].map(|network| {
-            let mut total = shares[0][network].clone();
-            for share in &shares[1..] {
-                total.iter_mut().zip(&share[network]).for_each(|(total, slope)| *total += slope);
-            }
-            total
-        });
+        // Every sum is taken in order, so the number of threads changes nothing.
+        let share = |share: &[usize]| {
+            let columns = share.par_chunks(SAMPLES);
+            sum(columns.map(|indices| self.gradients(simd, lesson, indices, merit)).collect())
+        };
+        let [actor, critic] = sum(lesson.batch.par_chunks(SHARE).map(share).collect());
         self.actor
             .shift(self.optimisers[0].steps(&actor), RATE_SCALES.map(|scale| scale * lesson.rate));
         if lesson.includes_critic {
@@ -133,41 +126,61 @@ impl Coach {
         }
     }
 
-    /// The actor's and the critic's, over some decisions.
+    /// The gradients over up to [`SAMPLES`] decisions.
     fn gradients(
         &self,
         simd: Level,
         lesson: &Lesson,
-        share: &[usize],
-        merit: impl Fn(&Decision) -> f32,
-    ) -> [Vec<f32>; 2] {
-        let [mut actor, mut critic] =
-            [ACTOR, CRITIC].map(|network| vec![0.0; network.parameters()]);
-        for indices in share.chunks(SAMPLES) {
-            let inputs = lesson.experience.columns(indices.iter().copied());
-            let pulls = |outputs: &Column, pull: &dyn Fn(&Decision, f32) -> f32| -> Column {
-                std::array::from_fn(|sample| {
-                    indices.get(sample).map_or(0.0, |&index| {
-                        pull(&lesson.experience.decisions[index], outputs[sample])
-                    })
+        indices: &[usize],
+        merit: impl Fn(&Decision) -> f32 + Sync,
+    ) -> Gradients {
+        let inputs = lesson.experience.columns(indices.iter().copied());
+        let pulls = |outputs: &Column, pull: &dyn Fn(&Decision, f32) -> f32| -> Column {
+            std::array::from_fn(|sample| {
+                indices.get(sample).map_or(0.0, |&index| {
+                    pull(&lesson.experience.decisions[index], outputs[sample])
                 })
-            };
+            })
+        };
+        let actor = || {
             let levels = ACTOR.forward(simd, &self.actor.genes, &inputs);
             let on_lean = pulls(&leans(&levels), &|decision, lean| {
                 pull(decision, merit(decision), lean, lesson.sigma * GAIN)
             });
             let on_outputs = vec![on_lean, on_lean.map(|pull| -pull)];
-            ACTOR.backward(simd, &self.actor.genes, (&inputs, &levels), on_outputs, &mut actor);
-            if lesson.includes_critic {
-                let levels = CRITIC.forward(simd, &self.critic, &inputs);
-                let errors = pulls(&levels[2][0], &|decision, value| {
-                    decision.value + decision.advantage - value
-                });
-                CRITIC.backward(simd, &self.critic, (&inputs, &levels), vec![errors], &mut critic);
-            }
+            let mut gradient = vec![0.0; ACTOR.parameters()];
+            ACTOR.backward(simd, &self.actor.genes, (&inputs, &levels), on_outputs, &mut gradient);
+            gradient
+        };
+        let critic = || {
+            let levels = CRITIC.forward(simd, &self.critic, &inputs);
+            let errors = pulls(&levels[2][0], &|decision, value| {
+                decision.value + decision.advantage - value
+            });
+            let mut gradient = vec![0.0; CRITIC.parameters()];
+            CRITIC.backward(simd, &self.critic, (&inputs, &levels), vec![errors], &mut gradient);
+            gradient
+        };
+        if lesson.includes_critic {
+            rayon::join(actor, critic).into()
+        } else {
+            [actor(), Vec::new()]
         }
-        [actor, critic]
     }
+}
+
+/// The actor's, and the critic's if it learns.
+type Gradients = [Vec<f32>; 2];
+
+/// Adds some gradients up, in order.
+fn sum(parts: Vec<Gradients>) -> Gradients {
+    let add = |mut totals: Gradients, part: Gradients| {
+        for (total, part) in totals.iter_mut().zip(part) {
+            total.iter_mut().zip(part).for_each(|(total, slope)| *total += slope);
+        }
+        totals
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
 }
 
 fn leans([.., outputs]: &Levels) -> Column {
