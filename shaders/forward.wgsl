@@ -10,14 +10,12 @@ struct Neurons {
     second: Neuron,
 }
 
-alias UnitWords = array<u32, SECTORS>;
-
 // Zero between ticks.
 var<workgroup> sightings: array<array<atomic<i32>, SECTORS>, LANES>;
-var<workgroup> inputs: array<UnitWords, LANES>;
+var<workgroup> inputs: array<array<u32, SECTORS>, LANES>;
 // Each activation is shifted to its place in a packed word, so that an OR of four packs them.
-var<workgroup> first_layer: array<UnitWords, LANES>;
-var<workgroup> second_layer: array<UnitWords, LANES>;
+var<workgroup> first_layer: array<array<u32, SECTORS>, LANES>;
+var<workgroup> second_layer: array<array<u32, SECTORS>, LANES>;
 var<workgroup> output_neurons: array<array<Neuron, OUTPUTS>, LANES>;
 
 // Loads a unit's share of the network in a slot.
@@ -28,7 +26,7 @@ fn load_network(lane: u32, unit: u32, slot: u32) -> Neurons {
     return Neurons(load_first(slot, unit), load_second(slot, unit));
 }
 
-fn in_fours(words: UnitWords) -> array<vec4u, 4> {
+fn in_fours(words: array<u32, SECTORS>) -> array<vec4u, 4> {
     return array(
         vec4(words[0], words[1], words[2], words[3]),
         vec4(words[4], words[5], words[6], words[7]),
@@ -41,7 +39,7 @@ fn pack_four(bytes: vec4u) -> u32 {
     return bytes.x | bytes.y | bytes.z | bytes.w;
 }
 
-fn pack_layer(layer: UnitWords) -> vec4u {
+fn pack_layer(layer: array<u32, SECTORS>) -> vec4u {
     let fours = in_fours(layer);
     return vec4(pack_four(fours[0]), pack_four(fours[1]), pack_four(fours[2]), pack_four(fours[3]));
 }

@@ -21,12 +21,10 @@ const MINUS_128 = 0x80808080u;
 // By slot. A snake's weights stay here for its whole life.
 @group(0) @binding(1) var<storage> brains: array<Weights>;
 
-// A word for each sector, with a byte for each kind: a first-layer neuron's weights, or its inputs.
-alias BySector = array<vec4u, SECTORS / 4u>;
-
-// A neuron of the first layer.
+// A neuron of the first layer. Its weights, like its inputs, are a word for each sector, with a
+// byte for each kind.
 struct InputNeuron {
-    weights: BySector,
+    weights: array<vec4u, 4>,
     bias: i32,
 }
 
@@ -46,7 +44,7 @@ fn dot16(a: vec4u, b: vec4u) -> i32 {
     return dot4(a.x, b.x) + dot4(a.y, b.y) + dot4(a.z, b.z) + dot4(a.w, b.w);
 }
 
-fn dot64(a: BySector, b: BySector) -> i32 {
+fn dot64(a: array<vec4u, 4>, b: array<vec4u, 4>) -> i32 {
     return dot16(a[0], b[0]) + dot16(a[1], b[1]) + dot16(a[2], b[2]) + dot16(a[3], b[3]);
 }
 
