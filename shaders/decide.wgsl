@@ -27,11 +27,13 @@ fn decide(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_id) id:
     let slot = header.slot_and_direction[lane] >> DIRECTION_BITS;
     let direction = header.slot_and_direction[lane] & ((1u << DIRECTION_BITS) - 1u);
     let facing = unpack(tables.facing[direction]);
+    let neurons = load_network(lane, unit, slot);
+    workgroupBarrier();
 
     for (var row = unit; row < header.rows; row += SECTORS) {
         observe(lane, row, unpack(objects[header.first_row + row][lane]), facing);
     }
-    forward(lane, unit, load_network(lane, unit, slot), vec2(header.x[lane], header.y[lane]), direction);
+    forward(lane, unit, neurons, vec2(header.x[lane], header.y[lane]), direction);
     if unit == 0u {
         answers[block.x * LANES + lane] = (header.receipt << 16u) | (u32(decided_turn(lane)) & 0xffffu);
     }

@@ -18,8 +18,9 @@ var<workgroup> first_layer: array<array<u32, SECTORS>, LANES>;
 var<workgroup> second_layer: array<array<u32, SECTORS>, LANES>;
 var<workgroup> output_neurons: array<array<Neuron, OUTPUTS>, LANES>;
 
-// Loads a unit's share of the network in a slot.
+// Loads a unit's share of the network in a slot, and clears its sector. A barrier must follow.
 fn load_network(lane: u32, unit: u32, slot: u32) -> Neurons {
+    atomicStore(&sightings[lane][unit], 0);
     if unit < OUTPUTS {
         output_neurons[lane][unit] = load_output(slot, unit);
     }

@@ -48,11 +48,14 @@ var<workgroup> crowding: array<atomic<i32>, LANES>;
 // in which some snake is alive.
 var<workgroup> measured_tick: atomic<u32>;
 var<workgroup> living_tick: atomic<u32>;
+var<workgroup> is_corrupt: atomic<u32>;
 
-// Copies a unit's share of a slot to workgroup memory.
-fn load_slot(lane: u32, unit: u32, slot: u32) {
-    let life = slots[slot].life;
+// Copies a unit's share of a slot to workgroup memory. A lane with no snake gets a dead copy of one.
+fn load_slot(lane: u32, unit: u32, slot: u32, has_snake: bool) {
+    var life = slots[slot].life;
+    life.death = select(TIMEOUT, life.death, has_snake);
     if unit == 0u {
+        atomicStore(&crowding[lane], 0);
         lives[lane] = life;
         clearances[lane] = Clearance(life.length, 0);
     }
@@ -80,9 +83,8 @@ fn store_slot(lane: u32, unit: u32, slot: u32) {
     }
 }
 
-// A lane past the last snake is left as zeros.
 fn is_alive(lane: u32) -> bool {
-    return lives[lane].death == ALIVE && lives[lane].length > 0u;
+    return lives[lane].death == ALIVE;
 }
 
 // Drifts the nibbles, and then senses and thinks. Every invocation must call it.
@@ -146,8 +148,6 @@ fn loops_are_cut() -> bool {
     return sum <= dispatch.canary;
 }
 
-var<workgroup> is_corrupt: atomic<u32>;
-
 @compute @workgroup_size(SECTORS, LANES)
 fn play(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) id: vec3u, @builtin(local_invocation_index) flat: u32) {
     let unit = id.x;
@@ -157,8 +157,11 @@ fn play(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) id: v
     let has_snake = position < dispatch.snakes;
     let slot = order[min(position, dispatch.snakes - 1u)];
     let neurons = load_network(lane, unit, slot);
-    if has_snake {
-        load_slot(lane, unit, slot);
+    load_slot(lane, unit, slot, has_snake);
+    if flat == 0u {
+        atomicStore(&measured_tick, 0u);
+        atomicStore(&living_tick, 0u);
+        atomicStore(&is_corrupt, 0u);
     }
     let is_whole_tick = dispatch.first_segment == 1u && dispatch.end_segment >= MAX_LENGTH;
 

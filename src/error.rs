@@ -33,6 +33,13 @@ pub enum Error {
         /// What was expected, and what was found.
         problem: String,
     },
+    /// A run's folder no longer holds that run, so nothing was written there.
+    #[error(
+        "{} no longer holds this run: it has been moved, deleted or written by another process. \
+         If it was moved, `train --resume` in its new place goes on from its last save",
+        .0.display()
+    )]
+    Displaced(PathBuf),
     /// No window could be opened.
     #[error("{0}")]
     Display(String),

@@ -51,6 +51,7 @@ pub mod grid;
 pub mod learn;
 pub mod life;
 mod memory;
+mod pod_bytes;
 pub mod render;
 pub mod run;
 #[cfg(feature = "viewer")]

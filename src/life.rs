@@ -15,6 +15,29 @@ pub enum Death {
     Timeout,
 }
 
+impl Death {
+    const ALL: [Self; 4] = [Self::Wall, Self::Itself, Self::Starved, Self::Timeout];
+
+    /// A number for a death, or zero for none.
+    pub(crate) fn code(death: Option<Self>) -> u32 {
+        death.map_or(0, |death| death as u32 + 1)
+    }
+
+    pub(crate) fn of_code(code: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|&death| Self::code(Some(death)) == code)
+    }
+
+    /// What happened, to follow "it".
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Wall => "hit a wall",
+            Self::Itself => "hit itself",
+            Self::Starved => "starved",
+            Self::Timeout => "ran out of time",
+        }
+    }
+}
+
 /// How a life went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {

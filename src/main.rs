@@ -16,7 +16,9 @@ fn main() -> ExitCode {
     }
     let command = cli::Cli::parse();
     let complain = |error: &anyhow::Error| cli::output::note(format_args!("error: {error:#}"));
-    Cluster::launch(|cluster| command.run(cluster), complain)
-        .inspect_err(complain)
-        .unwrap_or(ExitCode::FAILURE)
+    let result = match command.joins_ranks() {
+        true => Cluster::launch(|cluster| command.run(cluster), complain),
+        false => command.run(Cluster::default()),
+    };
+    result.inspect_err(complain).unwrap_or(ExitCode::FAILURE)
 }

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use indicatif::HumanBytes;
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{
+    CGroupLimits, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System,
+};
 
 use crate::error::{Error, Result};
 
@@ -20,15 +22,23 @@ pub fn require(job: impl Display, needed: u64) -> Result<()> {
 fn require_free(job: impl Display, needed: u64) -> Result<()> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     // A system that will not say what it has is no reason to refuse a job.
-    let Ok(system) = System::new_with_specifics(memory) else { return Ok(()) };
-    let container = system
-        .cgroup_limits()
-        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let Ok(mut system) = System::new_with_specifics(memory) else { return Ok(()) };
+    let container = own_cgroup(&mut system).or_else(|| system.cgroup_limits());
+    let container =
+        container.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     let available = system.available_memory().min(container);
     if needed <= available {
         return Ok(());
     }
     Err(refusal(job, needed, format_args!("{} is available", HumanBytes(available))))
+}
+
+/// The limits that Slurm or systemd has put on this process. The system's are only those of a container.
+fn own_cgroup(system: &mut System) -> Option<CGroupLimits> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let only_existence = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_existence);
+    system.process(pid)?.cgroup_limits()
 }
 
 fn refusal(job: impl Display, needed: u64, shortfall: impl Display) -> Error {

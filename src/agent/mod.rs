@@ -1,11 +1,13 @@
 //! What steers a snake, in either world, and the bytes of its file.
 
+pub(crate) mod external_data;
 mod neat_genome;
 mod neat_network;
 mod neat_text;
 pub(crate) mod onnx;
+pub(crate) mod perceptron;
 mod pilot;
-mod q_network;
+pub(crate) mod q_network;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -98,6 +100,10 @@ impl Agent {
     /// `None` unless it plays in the arena.
     pub fn brain(&self) -> Option<&Arc<Brain>> {
         if let Self::Arena(brain) = self { Some(brain) } else { None }
+    }
+
+    pub(crate) fn q_network(&self) -> Option<&Arc<QNetwork>> {
+        if let Self::Grid(Pilot::Dqn(network)) = self { Some(network) } else { None }
     }
 
     /// `None` unless it plays on the grid.

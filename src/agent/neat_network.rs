@@ -11,14 +11,16 @@ const MOST_SPARSE_INPUTS: usize = 10;
 const OUTPUTS: usize = (NeatGenome::OUTPUTS.end - NeatGenome::OUTPUTS.start) as usize;
 
 #[derive(Clone, Debug, Default)]
-struct Neuron {
-    slot: usize,
-    bias: f32,
-    dense: Option<Box<[f32; Survey::LEN]>>,
+pub(crate) struct Neuron {
+    /// Its place among the inputs followed by the nodes.
+    pub slot: usize,
+    pub bias: f32,
+    /// A weight for every input, if it reads many.
+    pub dense: Option<Box<[f32; Survey::LEN]>>,
     /// The slots and weights of its other sources.
-    sparse: Vec<(usize, f32)>,
+    pub sparse: Vec<(usize, f32)>,
     /// Whether a later neuron needs its activation.
-    is_read: bool,
+    pub is_read: bool,
 }
 
 /// A feed-forward network of logistic neurons.
@@ -90,15 +92,9 @@ impl NeatNetwork {
         &self.genome
     }
 
-    /// Each neuron that reaches an output, after its sources: its place among the genome's nodes, its
-    /// bias, and its sources' slots and weights.
-    pub(crate) fn neurons(
-        &self,
-    ) -> impl Iterator<Item = (usize, f32, impl Iterator<Item = (usize, f32)>)> {
-        self.neurons.iter().map(|Neuron { slot, bias, dense, sparse, .. }| {
-            let dense = dense.iter().flat_map(|weights| weights.iter().copied().enumerate());
-            (slot - Survey::LEN, *bias, dense.chain(sparse.iter().copied()))
-        })
+    /// Each neuron that reaches an output, after its sources.
+    pub(crate) fn neurons(&self) -> &[Neuron] {
+        &self.neurons
     }
 
     /// The outputs' sums. They rank as their logistics do, but never round into a tie.
@@ -119,7 +115,7 @@ impl NeatNetwork {
                 *output = sum;
             }
             if neuron.is_read {
-                levels[neuron.slot] = 1.0 / (1.0 + (-sum).exp());
+                levels[neuron.slot] = 1.0 / (1.0 + libm::expf(-sum));
             }
         }
         outputs
@@ -140,7 +136,7 @@ impl Neuron {
     }
 }
 
-/// Eight running sums let it vectorise, in one order on every CPU.
+/// Eight running sums let it vectorise, in one order on every CPU. An ONNX export keeps that order.
 fn dot(a: &[f32; Survey::LEN], b: &[f32; Survey::LEN]) -> f32 {
     let mut sums = [0.0; 8];
     for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {

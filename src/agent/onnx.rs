@@ -1,4 +1,7 @@
-//! Writing ONNX files. The messages are the few parts of `onnx.proto` that they need, with its field numbers.
+//! Writing ONNX files, and reading their constants. The messages are the few parts of `onnx.proto` that they need, with its field numbers.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use ndarray::{ArrayView1, ArrayView2, ArrayViewD, Dimension as _};
 use prost::Message;
@@ -8,24 +11,31 @@ const OPSET: i64 = 13;
 /// The codes for a tensor of floats, and for an attribute that is one integer.
 const FLOAT: i32 = 1;
 const INTEGER: i32 = 2;
+/// The code for a tensor of 64-bit integers.
+const INT64: i32 = 7;
 
 /// A model under construction, from one `[batch, n]` input to one output. Values are known by name.
-pub struct Builder(Graph);
+pub struct Builder {
+    graph: Graph,
+    /// Those that are among its constants.
+    integers: HashSet<usize>,
+}
 
 impl Builder {
     pub const INPUT: &str = "input";
 
     pub fn new(inputs: usize) -> Self {
-        Self(Graph {
+        let graph = Graph {
             name: env!("CARGO_PKG_NAME").into(),
             input: vec![batch_of(Self::INPUT, inputs)],
             ..Graph::default()
-        })
+        };
+        Self { graph, integers: HashSet::new() }
     }
 
     pub fn constant(&mut self, values: ArrayViewD<f32>) -> String {
-        let name = format!("constant{}", self.0.initializer.len());
-        self.0.initializer.push(Tensor {
+        let name = format!("constant{}", self.graph.initializer.len());
+        self.graph.initializer.push(Tensor {
             dims: values.dim().slice().iter().map(|&side| side as i64).collect(),
             data_type: FLOAT,
             name: name.clone(),
@@ -50,31 +60,59 @@ impl Builder {
         self.apply("Gemm", &[input, &weights, &biases])
     }
 
+    /// Some of a value's columns.
+    pub fn columns(&mut self, value: &str, columns: Range<usize>) -> String {
+        let [start, end, axis] = [columns.start, columns.end, 1].map(|number| self.integer(number));
+        self.apply("Slice", &[value, &start, &end, &axis])
+    }
+
+    fn integer(&mut self, number: usize) -> String {
+        let (name, raw_data) = (format!("integer{number}"), (number as i64).to_le_bytes().into());
+        if self.integers.insert(number) {
+            let tensor = Tensor { dims: vec![1], data_type: INT64, name: name.clone(), raw_data };
+            self.graph.initializer.push(tensor);
+        }
+        name
+    }
+
     /// The columns of some values, side by side.
     pub fn join(&mut self, values: &[&str]) -> String {
         self.push("Concat", values, Some(Attribute { name: "axis".into(), i: 1, r#type: INTEGER }))
     }
 
     fn push(&mut self, operator: &str, inputs: &[&str], attribute: Option<Attribute>) -> String {
-        let name = format!("value{}", self.0.node.len());
+        let name = format!("value{}", self.graph.node.len());
         let input = inputs.iter().map(|&name| name.into()).collect();
         let (output, op_type) = (vec![name.clone()], operator.into());
-        self.0.node.push(Node { input, output, op_type, attribute });
+        self.graph.node.push(Node { input, output, op_type, attribute });
         name
     }
 
     /// The file, whose output is the last value made.
     pub fn finish(mut self, outputs: usize) -> Vec<u8> {
-        self.0.node.iter_mut().rev().take(1).for_each(|last| last.output = vec!["output".into()]);
-        self.0.output = vec![batch_of("output", outputs)];
+        self.graph
+            .node
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|last| last.output = vec!["output".into()]);
+        self.graph.output = vec![batch_of("output", outputs)];
         let model = Model {
             ir_version: IR_VERSION,
             producer_name: env!("CARGO_PKG_NAME").into(),
-            graph: Some(self.0),
+            graph: Some(self.graph),
             opset_import: vec![OperatorSet { version: OPSET }],
         };
         model.encode_to_vec()
     }
+}
+
+/// A model's constants, in order, read as floats. `None` if it cannot be decoded.
+pub fn constants(file: &[u8]) -> Option<Vec<Vec<f32>>> {
+    let floats = |tensor: &Tensor| {
+        tensor.raw_data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    };
+    Some(Model::decode(file).ok()?.graph?.initializer.iter().map(floats).collect())
 }
 
 fn batch_of(name: &str, width: usize) -> ValueInfo {

@@ -8,6 +8,7 @@ use rten::{Dimension, RunOptions, ThreadPool, ValueView};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::perceptron::Perceptron;
 use crate::error::{Error, Result};
 use crate::grid::Glance;
 
@@ -30,7 +31,14 @@ impl QNetwork {
 
     /// Runs the contents of an `.onnx` file.
     pub fn from_onnx(onnx: Vec<u8>) -> Result<Self> {
-        let values = tabulate(&onnx)
+        // The runtime's sums follow the CPU's kernels, which must not decide how a run goes.
+        let own = Perceptron::from_onnx(&onnx);
+        let own = own.map(|network| network.layers().values(&Glance::all().collect::<Vec<_>>()));
+        let values = (own.map_or_else(|| tabulate(&onnx), Ok))
+            .and_then(|values| match values.as_flattened().iter().all(|value| value.is_finite()) {
+                true => Ok(values),
+                false => Err("outputs that are not finite".into()),
+            })
             .map_err(|found| Error::Invalid(format!("{EXPECTED}, found {found}")))?;
         Ok(Self { onnx, values })
     }
@@ -47,7 +55,7 @@ impl QNetwork {
 }
 
 /// An error says what was found.
-fn tabulate(onnx: &[u8]) -> Result<Vec<[f32; QNetwork::OUTPUTS]>, String> {
+pub(crate) fn tabulate(onnx: &[u8]) -> Result<Vec<[f32; QNetwork::OUTPUTS]>, String> {
     let model = rten::Model::load(onnx.into())
         .map_err(|cause| format!("one that cannot be loaded ({cause})"))?;
     if let counts @ ([0 | 2.., _] | [_, 0 | 2..]) =
@@ -81,9 +89,6 @@ fn tabulate(onnx: &[u8]) -> Result<Vec<[f32; QNetwork::OUTPUTS]>, String> {
         let output = output.into_tensor::<f32>().ok_or("an output of another type")?.into_data();
         if output.len() != rows * QNetwork::OUTPUTS {
             return Err(format!("{} outputs", output.len() / rows));
-        }
-        if !output.iter().all(|value| value.is_finite()) {
-            return Err("outputs that are not finite".into());
         }
         values.extend_from_slice(output.as_chunks().0);
     }

@@ -1,5 +1,7 @@
 //! One arena, one stage at a time: for watching, for steering by hand and for tests.
 
+use std::borrow::Cow;
+
 use fearless_simd::Level;
 
 use super::batch::{Batch, Pen};
@@ -72,6 +74,19 @@ impl Stepper {
             thoughts.extend((0..visions.len()).map(|lane| activations.thought(block, lane)));
         }
         Ok(thoughts)
+    }
+
+    /// What one snake sees and thinks. A dead one does so from where it fell.
+    ///
+    /// # Panics
+    /// If there is no such slot.
+    pub fn inspect(&mut self, arena: &Arena, slot: usize) -> Result<(Vision, Thought)> {
+        let mut arena = Cow::Borrowed(arena);
+        if !arena.snakes[slot].is_alive() {
+            arena.to_mut().snakes[slot].death = None;
+        }
+        let visions = self.sense(&arena)?;
+        Ok((visions[slot], self.think(&arena, &visions)?[slot]))
     }
 
     /// Steers each snake by its turn, or straight if it has none, and plays the rest of the tick.

@@ -1,5 +1,7 @@
 //! The processes that `mpirun` or `srun` started together. All their traffic is one collective.
 
+use std::fs::File;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,8 +36,10 @@ impl Cluster {
         complain: impl FnOnce(&E),
     ) -> Result<T, E> {
         // The shell of `srun --pty` is told of the whole step, but what is typed into it runs alone.
-        let names =
-            &SIZE_VARIABLES[..if std::env::var_os("SLURM_PTY_PORT").is_some() { 2 } else { 3 }];
+        // The tasks of an `srun` that is typed there inherit its variable, but have no terminal.
+        let is_typed =
+            std::env::var_os("SLURM_PTY_PORT").is_some() && File::open("/dev/tty").is_ok();
+        let names = &SIZE_VARIABLES[..if is_typed { 2 } else { 3 }];
         match names.iter().find_map(|name| std::env::var(name).ok()?.parse().ok()) {
             Some(ranks @ 2..) => transport::launch(ranks, job, complain),
             _ => job(Self::default()),
@@ -103,7 +107,7 @@ mod transport {
             job(Cluster { rank, ranks, rank_on_host, ranks_on_host })
         } else {
             let problem = format!(
-                "the launcher started {expected} ranks, but MPI sees {ranks}; use the launcher of the MPI that snakepit was built with"
+                "the launcher started {expected} ranks, but MPI sees {ranks}; use the launcher of the MPI that snakepit was built with, or pass `--no-mpi` to run each task alone"
             );
             Err(Error::Invalid(problem).into())
         };
@@ -152,7 +156,7 @@ mod transport {
         _: impl FnOnce(&E),
     ) -> Result<T, E> {
         let problem = format!(
-            "this is one of {ranks} ranks, but snakepit was built without MPI; build it with `--features mpi`"
+            "this is one of {ranks} ranks, but snakepit was built without MPI; build it with `--features mpi`, or pass `--no-mpi` to run each task alone"
         );
         Err(Error::Invalid(problem).into())
     }

@@ -34,13 +34,27 @@ pub struct Entrant {
 /// It can be saved between any two stints, and carried on with any backend and any number of ranks.
 /// In a [`Cluster`], every rank must make the same calls; each plays its share and learns every outcome.
 #[derive(Serialize, Deserialize)]
+#[serde(from = "Saved<T>")]
 pub struct Episodes<T = Outcome> {
     outcomes: Vec<Option<T>>,
+    #[serde(skip)]
     finished: usize,
     live: LiveEpisodes,
     /// This rank's episodes that have not started. It is worked out at the first stint.
     #[serde(skip)]
     waiting: Option<VecDeque<usize>>,
+}
+
+#[derive(Deserialize)]
+struct Saved<T> {
+    outcomes: Vec<Option<T>>,
+    live: LiveEpisodes,
+}
+
+impl<T> From<Saved<T>> for Episodes<T> {
+    fn from(Saved { outcomes, live }: Saved<T>) -> Self {
+        Self { finished: outcomes.iter().flatten().count(), outcomes, live, waiting: None }
+    }
 }
 
 impl Episodes {
@@ -159,7 +173,7 @@ impl<T: Copy + Send + Serialize + DeserializeOwned> Episodes<T> {
                 && seen.insert(*index)
                 && physics.is_some_and(|physics| arena.is_sound(physics, 1))
         };
-        (self.outcomes.len(), self.outcomes().count()) == (count, self.finished)
+        self.outcomes.len() == count
             && self.live.to_vec().is_ok_and(|live| live.iter().all(is_sound))
     }
 

@@ -159,7 +159,8 @@ impl Plan {
         let mut paths: Vec<_> =
             backends.into_iter().map(|backend| (Path::of(&backend, None), backend)).collect();
 
-        for (index, adapter) in self.gpus.then(gpu::adapters).into_iter().flatten().enumerate() {
+        let adapters = self.gpus.then(gpu::adapters).into_iter().flatten().enumerate();
+        for (index, adapter) in adapters.filter(|(_, adapter)| adapter.is_visible()) {
             let resident = self.tunings.iter().map(|&tuning| (BackendKind::GpuResident, tuning));
             for (backend, resident) in
                 [(BackendKind::Gpu, ResidentTuning::default())].into_iter().chain(resident)
@@ -180,14 +181,12 @@ impl Plan {
                 }
             }
         }
-        if self.gpus
-            && self.tunings.len() == 1
-            && gpu::best_adapter(0).is_ok_and(|best| !best.is_software())
-        {
+        let best = paths.iter().find(|(path, _)| !path.software && path.adapter.is_some());
+        if let (Some(best), [_]) = (best.and_then(|(path, _)| path.adapter), &self.tunings[..]) {
             let (threads, resident) = (self.threads, self.tunings[0]);
             let mut auto = open(BackendOptions { threads, resident, ..BackendOptions::default() })?;
             match auto.recruit_now() {
-                Ok(()) => paths.push((Path::of_auto(&auto), auto)),
+                Ok(()) => paths.push((Path::of_auto(&auto, best), auto)),
                 Err(error) => skipped.push(format!("auto: {error}")),
             }
         }

@@ -76,8 +76,8 @@ impl Path {
     }
 
     /// The CPU together with the best adapter, and any that are as good.
-    pub(super) fn of_auto(backend: &Backend) -> Self {
-        Self { name: BackendKind::Auto.to_string(), adapter: Some(0), ..Self::of(backend, None) }
+    pub(super) fn of_auto(backend: &Backend, best: usize) -> Self {
+        Self { name: BackendKind::Auto.to_string(), adapter: Some(best), ..Self::of(backend, None) }
     }
 }
 

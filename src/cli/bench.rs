@@ -4,11 +4,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use snakepit::World;
 use snakepit::arena::Rules;
 use snakepit::backend::ResidentTuning;
 use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
-use snakepit::run::{Config, Steps};
+use snakepit::run::{Config, Steps, parse_count};
 
+use super::destination::{Destination, Force};
 use super::{output, progress};
 
 /// Time the CPU against each GPU, for inference alone, the whole tick and a whole run
@@ -25,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.svg", default_value = "bench.svg")]
     chart: PathBuf,
     /// The populations to time, with commas between [default: 64 to 1048576]
-    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = parse_count)]
     population: Vec<usize>,
     /// Take the rules and the tuning of gpu-resident from this TOML file
     #[arg(long, value_name = "FILE")]
@@ -39,6 +41,8 @@ pub struct Args {
     /// Leave the GPUs out
     #[arg(long)]
     cpu_only: bool,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -53,7 +57,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         plan.populations.clone_from(&args.population);
     }
     if let Some(path) = &args.config {
-        let config = Config::load(path)?;
+        let (config, _) = Config::load_for(path, World::Arena(Rules::default()))?;
         (plan.rules, plan.tunings) = (config.rules, vec![config.resident]);
     }
     if args.sweep {
@@ -61,8 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
 
-    output::require_extension(&args.chart, &["svg"])?;
-    output::require_writable(&args.chart)?;
+    let chart = Destination::new(&args.chart, &["svg"], &args.force)?;
 
     let bar = progress::bar(1, "{pos}/{len} rows, {elapsed}");
     let report = plan.run(|done, rows| {
@@ -71,7 +74,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     })?;
     drop(bar);
     if args.json { output::json(&report) } else { output::result(describe(&report)?) }?;
-    output::file(&args.chart, report.to_svg()?)?;
+    chart.write(report.to_svg()?.as_bytes())?;
     output::note(format_args!("Drew the chart in {}", args.chart.display()));
     Ok(())
 }
@@ -83,11 +86,7 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
         writeln!(text, "gpu {index}  {adapter}")?;
     }
     if report.rules != Rules::default() {
-        writeln!(
-            text,
-            "rules  {}",
-            toml::to_string(&report.rules).unwrap_or_default().trim().replace('\n', ", ")
-        )?;
+        writeln!(text, "rules  {}", World::Arena(report.rules.clone()))?;
     }
     writeln!(
         text,

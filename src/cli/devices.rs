@@ -13,7 +13,8 @@ pub fn run() -> anyhow::Result<()> {
         levels.join(", ")
     ))?;
     for (index, adapter) in adapters().iter().enumerate() {
-        output::result(format_args!("gpu {index}  {adapter}"))?;
+        let hidden = if adapter.is_visible() { "" } else { " (not in CUDA_VISIBLE_DEVICES)" };
+        output::result(format_args!("gpu {index}  {adapter}{hidden}"))?;
     }
     match best_adapter(0) {
         Ok(best) if best.is_software() => output::note(

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use snakepit::World;
 use snakepit::agent::Agent;
 use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
-use snakepit::run::{Config, Gap, Model, Standing, compare};
+use snakepit::run::{Config, Gap, Standing, compare, parse_count};
 
 use super::hardware::{self, HardwareArgs};
+use super::rules::{self, ChosenRules};
 use super::{output, progress};
 
 /// Measure a snake over episodes that it has never played, or compare several on the same ones
@@ -20,8 +20,8 @@ pub struct Args {
     /// A .dna, .genome or .onnx file; a run, for its champion under its rules; or a built-in snake: champion, champion-neat or champion-dqn
     #[arg(value_name = "MODEL|RUN", required = true)]
     models: Vec<PathBuf>,
-    /// How many episodes each plays
-    #[arg(long, value_name = "N", default_value_t = 1000)]
+    /// How many episodes each plays, such as 10k
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = parse_count)]
     episodes: usize,
     /// Which episodes to play
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -37,7 +37,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
-    let (agents, mut config, world) = load(args)?;
+    let (agents, rules) = load(args)?;
+    let world = rules[0].world.clone();
+    let mut config = args.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
     let total = args.episodes.saturating_mul(agents.len());
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
@@ -48,19 +50,14 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     if cluster.rank() > 0 {
         return Ok(compare(&mut backend, &agents, args.episodes, args.seed, |_| ()).map(drop)?);
     }
-    if agents.iter().any(|agent| Model::from(agent.clone()).world() != world) {
-        output::note(
-            "Note: these are not the default rules, so the result compares only with others under them",
-        );
-    }
+    rules.iter().for_each(ChosenRules::announce);
 
-    let mut note = backend.note().map(String::from);
     let bar = progress::bar(total as u64, "{pos}/{len} episodes, {eta} left");
     let standings = compare(&mut backend, &agents, args.episodes, args.seed, |ended| {
         bar.set_position(ended as u64)
     })?;
     drop(bar);
-    hardware::announce_change(&backend, &mut note);
+    hardware::announce_note(&backend);
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
     match (&standings[..], args.json) {
         ([alone], true) => output::json(&alone.summary),
@@ -84,16 +81,12 @@ struct Row<'a> {
     standing: &'a Standing,
 }
 
-/// The agents, the hardware to play them on, and the one world that all are played in.
-fn load(args: &Args) -> anyhow::Result<(Vec<Agent>, Config, World)> {
-    let (mut agents, mut shared) = (Vec::new(), None);
+/// The agents, and the rules of each, which must be the same. There is at least one.
+fn load(args: &Args) -> anyhow::Result<(Vec<Agent>, Vec<ChosenRules>)> {
+    let (mut agents, mut all) = (Vec::new(), Vec::<ChosenRules>::new());
     for path in &args.models {
-        let model = Model::load(path)?;
-        let (config, world) = match &args.config {
-            Some(path) => Config::load_for(path, model.world())?,
-            None => (Config::default(), model.world()),
-        };
-        let problem = match (&shared.get_or_insert_with(|| (config, world.clone())).1, &world) {
+        let (model, rules) = rules::load_model(path, args.config.as_deref())?;
+        let problem = match (&all.first().unwrap_or(&rules).world, &rules.world) {
             (first, world) if first == world => None,
             (World::Arena(_), World::Arena(_)) => {
                 Some("have different rules; choose one set with `--config` and a [rules] table")
@@ -107,50 +100,55 @@ fn load(args: &Args) -> anyhow::Result<(Vec<Agent>, Config, World)> {
             anyhow::bail!("{} and {} {problem}", args.models[0].display(), path.display());
         }
         agents.push(model.agent());
+        all.push(rules);
     }
-    let (config, world) = shared.context("expected a model")?;
-    Ok((agents, config, world))
+    Ok((agents, all))
 }
 
 fn table(names: &[String], standings: &[Standing], world: &World) -> String {
     let width = names.iter().map(|name| name.chars().count()).fold("model".len(), usize::max);
-    let mut lines = vec![format!(
-        "{:width$}  {:>14}  {:>5}  {:>14}",
-        "model",
-        format!("mean {}", world.food()),
-        "best",
-        "behind by"
-    )];
+    let are_compared = standings.iter().any(|standing| standing.behind.is_some());
+    let (mean, gap) =
+        (format!("mean {}", world.food()), if are_compared { "behind by" } else { "" });
+    let mut lines = vec![format!("{:width$}  {mean:>15}  {:>5}  {gap:>15}", "model", "best")];
     for (name, Standing { summary, behind }) in names.iter().zip(standings) {
-        let gap =
-            behind.map_or(format!("{:14}  the leader", ""), |Gap { mean, sem, significant }| {
+        let (gap, verdict) = match *behind {
+            None => (String::new(), if are_compared { "the leader" } else { "" }),
+            Some(Gap { mean, sem, significant }) => {
                 let verdict = match significant {
                     Some(true) => "beyond sampling error",
                     Some(false) => "within sampling error",
                     None => "too few episodes to tell",
                 };
-                format!("{mean:7.2} ± {sem:4.2}  {verdict}")
-            });
-        lines.push(format!(
-            "{name:width$}  {:7.2} ± {:4.2}  {:5}  {gap}",
-            summary.mean, summary.sem, summary.max
-        ));
+                (output::with_error(mean, sem, 2), verdict)
+            }
+        };
+        let mean = output::with_error(summary.mean, summary.sem, 2);
+        lines.push(format!("{name:width$}  {mean:>15}  {:5}  {gap:>15}  {verdict}", summary.max));
     }
     let episodes = standings[0].summary.episodes;
-    lines.push(format!("\nAll played the same {episodes} episodes. ± is a standard error."));
-    lines.join("\n")
+    lines.push(match are_compared {
+        true => format!("\nAll played the same {episodes} episodes. ± is a standard error."),
+        false => format!(
+            "\nEach played {episodes} episodes. NEAT and DQN networks play different games, so they are not ranked. \
+             ± is a standard error."
+        ),
+    });
+    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
 fn describe(summary: &Summary, world: &World) -> String {
     let Summary { episodes, mean, sem, max, mean_ticks, deaths, wins } = *summary;
     let [wall, itself, starved, timeout] = <[f64; 4]>::from(deaths).map(|share| 100.0 * share);
+    let error = if sem > 0.0 { "standard error" } else { "in every episode" };
+    let mean = output::with_error(mean, sem, 2);
     let rest = match world {
         World::Arena(_) => format!(", timeout {timeout:.1}%"),
         World::Grid(board) => format!("\nwins      {:.1}%, on {board}", 100.0 * wins),
     };
     format!(
         "episodes  {episodes}\n\
-         {:9} mean {mean:.2} ± {sem:.2} (standard error), best {max}\n\
+         {:9} mean {mean} ({error}), best {max}\n\
          ticks     mean {mean_ticks:.0}\n\
          deaths    wall {wall:.1}%, self {itself:.1}%, starved {starved:.1}%{rest}",
         world.food()

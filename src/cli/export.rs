@@ -6,6 +6,7 @@ use snakepit::agent::Format;
 use snakepit::export::to_onnx;
 use snakepit::run::Model;
 
+use super::destination::{Destination, Force};
 use super::output;
 
 /// Write a snake's network as an ONNX model, for other tools to run
@@ -18,15 +19,17 @@ pub struct Args {
     /// The file to write
     #[arg(short, long, value_name = "FILE.onnx")]
     out: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    output::require_extension(&args.out, &["onnx"])?;
+    let destination = Destination::new(&args.out, &["onnx"], &args.force)?;
     let agent = Model::load(&args.model)?.agent();
-    output::file(&args.out, to_onnx(&agent))?;
+    destination.write(&to_onnx(&agent))?;
     let meaning = match agent.format() {
         Format::Dna => "[batch, 48] inputs to a [batch, 1] turn",
-        Format::Genome => "[batch, 64] inputs to [batch, 4], for up, right, down and left",
+        Format::Genome => "[batch, 64] inputs to [batch, 4] sums, for up, right, down and left",
         Format::Onnx => "14 inputs to 3 values, for straight, right and left",
     };
     output::result(format_args!("Wrote {}: {meaning}", args.out.display()))

@@ -34,15 +34,12 @@ pub fn announce(backend: &Backend) {
     let (rank, ranks) = (backend.cluster().rank(), backend.cluster().ranks());
     let whose = if ranks > 1 { format!(" of rank {rank} of {ranks}") } else { String::new() };
     output::note(format_args!("Backend{whose}: {backend}"));
-    announce_change(backend, &mut None);
+    announce_note(backend);
 }
 
-/// Shows the backend's note, unless it is the one that was `shown`.
-pub fn announce_change(backend: &Backend, shown: &mut Option<String>) {
-    if let Some(note) = backend.note().filter(|&note| Some(note) != shown.as_deref()) {
-        if backend.cluster().rank() == 0 {
-            output::note(format_args!("Note: {note}"));
-        }
-        *shown = Some(note.into());
+/// Shows the backend's note, if it is new.
+pub fn announce_note(backend: &Backend) {
+    if let Some(note) = backend.note().filter(|_| backend.cluster().rank() == 0) {
+        output::note_once(format!("Note: {note}"));
     }
 }

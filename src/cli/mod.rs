@@ -2,6 +2,7 @@
 
 mod bench;
 mod completions;
+mod destination;
 mod devices;
 mod eval;
 mod export;
@@ -12,6 +13,7 @@ mod play;
 mod plot;
 mod progress;
 mod render;
+mod rules;
 mod run_args;
 mod signals;
 mod train;
@@ -32,6 +34,9 @@ use snakepit::backend::Cluster;
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Run alone, even if mpirun or srun started several tasks, as in a sweep of seeds
+    #[arg(long, global = true, help_heading = "Clusters")]
+    no_mpi: bool,
 }
 
 #[derive(Subcommand)]
@@ -53,13 +58,15 @@ enum Command {
 }
 
 impl Cli {
+    /// Whether it shares its work with any other tasks that a launcher started.
+    pub fn joins_ranks(&self) -> bool {
+        !self.no_mpi && matches!(self.command, Command::Train(_) | Command::Eval(_))
+    }
+
     pub fn run(self, cluster: Cluster) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Train(args) => return train::run(&args, cluster),
             Command::Eval(args) => eval::run(&args, cluster)?,
-            _ if cluster.ranks() > 1 => {
-                anyhow::bail!("only `train` and `eval` can run as several ranks")
-            }
             #[cfg(feature = "viewer")]
             Command::View(args) => view::run(&args)?,
             #[cfg(feature = "viewer")]

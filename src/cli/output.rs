@@ -1,11 +1,12 @@
 //! Results go to stdout and notes to stderr. Neither panics when its reader has gone.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::fs::{self, File};
 use std::io::{ErrorKind, Write, stderr, stdout};
 use std::path::Path;
 
 use anyhow::Context;
+use parking_lot::Mutex;
 
 pub fn result(text: impl Display) -> anyhow::Result<()> {
     match writeln!(stdout(), "{text}") {
@@ -23,29 +24,21 @@ pub fn note(text: impl Display) {
     _ = stderr().write_all(format!("{text}\n").as_bytes());
 }
 
-pub fn file(path: &Path, contents: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    fs::write(path, contents).with_context(|| cannot_write(path))
+/// A note that is shown only the first time that it is given.
+pub fn note_once(text: String) {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SHOWN.lock().insert(text.clone()) {
+        note(text);
+    }
 }
 
-/// Long work should not be the way to find that its result cannot be written.
-pub fn require_writable(path: &Path) -> anyhow::Result<()> {
-    let is_new = !path.exists();
-    let opened = File::options().append(true).create(true).open(path).map(drop);
-    opened
-        .and_then(|()| if is_new { fs::remove_file(path) } else { Ok(()) })
-        .with_context(|| cannot_write(path))
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
-/// Which of these an output file's name ends in. Any other may be one of the user's, and is refused.
-pub fn require_extension<'a>(path: &Path, extensions: &[&'a str]) -> anyhow::Result<&'a str> {
-    let found = path.extension().unwrap_or_default();
-    extensions.iter().copied().find(|known| found.eq_ignore_ascii_case(known)).with_context(|| {
-        format!("{}: expected a name that ends in .{}", path.display(), extensions.join(" or ."))
-    })
+/// A mean and its standard error, with `decimals` places or as many more as it takes to show the error.
+pub fn with_error(mean: f64, sem: f64, decimals: usize) -> String {
+    if sem == 0.0 {
+        return format!("{mean:.decimals$}");
+    }
+    let decimals = decimals.max((-sem.log10()).ceil() as usize);
+    format!("{mean:.decimals$} ± {sem:.decimals$}")
 }
 
 /// A path as it must be typed into a shell.

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use anyhow::Context;
 use snakepit::World;
 use snakepit::arena::Rules;
-use snakepit::run::{Config, Model};
+use snakepit::run::Model;
 use snakepit::viewer::Programme;
+
+use super::rules::ChosenRules;
 
 /// Steer a snake yourself
 #[derive(clap::Args)]
@@ -32,21 +34,23 @@ enum Choice {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let model = match (&args.model, args.world) {
-        (Some(path), _) => Some(Model::load(path)?),
-        (None, Some(Choice::Grid)) => {
-            Some(Model::built_in("champion-neat").context("expected a built-in snake")?)
+    let (model, source) = match (&args.model, args.world) {
+        (Some(path), _) => {
+            Model::load_with_source(path).map(|(model, source)| (Some(model), source))?
         }
-        (None, _) => None,
+        (None, Some(Choice::Grid)) => {
+            (Some(Model::built_in("champion-neat").context("expected a built-in snake")?), None)
+        }
+        (None, _) => (None, None),
     };
-    let mut world = model.as_ref().map_or(World::Arena(Rules::default()), Model::world);
+    let world = model.as_ref().map_or(World::Arena(Rules::default()), Model::world);
     let found = if matches!(world, World::Grid(_)) { Choice::Grid } else { Choice::Arena };
     anyhow::ensure!(
         args.world.unwrap_or(found) == found,
         "that model plays in the other world; leave out `--world`"
     );
-    if let Some(path) = &args.config {
-        (_, world) = Config::load_for(path, world)?;
-    }
-    Ok(super::view::connect()?.show(Programme::Play(world, model.as_ref().map(Model::agent)))?)
+    let rules = ChosenRules { world, source }.or_from(args.config.as_deref())?;
+    rules.announce();
+    Ok(super::view::connect()?
+        .show(Programme::Play(rules.world, model.as_ref().map(Model::agent)))?)
 }

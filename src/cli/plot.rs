@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use snakepit::run::{SavedRun, learning_curves};
 
+use super::destination::{Destination, Force};
 use super::output;
 
 /// Draw the learning curves of runs, against steps and against seconds
@@ -16,12 +17,18 @@ pub struct Args {
     /// The file to write
     #[arg(short, long, value_name = "FILE.svg", default_value = "curves.svg")]
     out: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    output::require_extension(&args.out, &["svg"])?;
+    let destination = Destination::new(&args.out, &["svg"], &args.force)?;
     let mut runs = Vec::new();
     for folder in &args.runs {
+        if folder.exists() && !SavedRun::exists(folder) {
+            output::note(format_args!("Left out {}: it holds no run", folder.display()));
+            continue;
+        }
         let run = SavedRun::open(folder)?;
         if run.history()?.is_empty() {
             output::note(format_args!(
@@ -33,6 +40,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     }
     anyhow::ensure!(!runs.is_empty(), "there is nothing to plot");
-    output::file(&args.out, learning_curves(&runs)?)?;
+    destination.write(learning_curves(&runs)?.as_bytes())?;
     output::result(format_args!("Drew {}", args.out.display()))
 }

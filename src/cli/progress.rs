@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use snakepit::run::{Run, Steps};
 
-use super::{hardware, output};
+use super::{output, run_args};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -27,7 +27,8 @@ pub struct TrainingProgress {
     /// Steps a second, weighted to the last few seconds: snakes get slower as they get longer.
     rate: Option<f64>,
     steps_when_shown: u64,
-    backend_note: Option<String>,
+    /// The notes of the backend and of the run, as last seen.
+    notes: (Option<String>, usize),
 }
 
 impl TrainingProgress {
@@ -41,13 +42,14 @@ impl TrainingProgress {
             shown: now,
             rate: None,
             steps_when_shown: steps,
-            backend_note: run.backend().note().map(String::from),
+            notes: Default::default(),
         }
     }
 
     pub fn update(&mut self, run: &Run) {
-        if run.backend().note() != self.backend_note.as_deref() {
-            self.bar.suspend(|| hardware::announce_change(run.backend(), &mut self.backend_note));
+        if (run.backend().note(), run.notes().len()) != (self.notes.0.as_deref(), self.notes.1) {
+            self.notes = (run.backend().note().map(String::from), run.notes().len());
+            self.bar.suspend(|| run_args::announce_notes(run));
         }
         let interval = self.shown.elapsed();
         if interval < if self.bar.is_hidden() { LINE_INTERVAL } else { BAR_INTERVAL } {

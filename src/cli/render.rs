@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use indicatif::HumanBytes;
 use snakepit::export::{Film, Image, Shot};
-use snakepit::run::Model;
 
-use super::output;
+use super::destination::{Destination, Force};
+use super::{output, rules};
 
 /// Draw a snake at play, as a picture or a looping film, with no display
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     /// The moment to draw, or to film from. A life that ends too soon is shown at its end
     #[arg(long, value_name = "N", default_value_t = 5000)]
     tick: u32,
-    /// Which episode to play
+    /// Plays the first episode that `eval` does with this seed
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The picture's longer side, in pixels [default: 1280 for a PNG, 800 for a GIF]
@@ -40,23 +40,26 @@ pub struct Args {
     /// A GIF's speed, as a multiple of real time [default: 1]
     #[arg(long, value_name = "N")]
     speed: Option<f64>,
+    /// Take any [rules] or [grid] from this TOML file
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let &Args { tick, seed, size, vision, network, seconds, speed, .. } = args;
     let shot = |usual| Shot { seed, tick, size: size.unwrap_or(usual), vision, network };
-    let extension = output::require_extension(&args.out, &["gif", "png"])?;
-    output::require_writable(&args.out)?;
-    let (model, film) = (
-        Model::load(&args.model)?,
-        Film { seconds: seconds.unwrap_or(10.0), speed: speed.unwrap_or(1.0) },
-    );
-    let Image { bytes, caption } = match extension {
+    let destination = Destination::new(&args.out, &["gif", "png"], &args.force)?;
+    let (model, rules) = rules::load_model(&args.model, args.config.as_deref())?;
+    rules.announce();
+    let film = Film { seconds: seconds.unwrap_or(10.0), speed: speed.unwrap_or(1.0) };
+    let Image { bytes, caption } = match destination.extension {
         "gif" => shot(800).gif(&model, film),
         _ if seconds.or(speed).is_some() => anyhow::bail!("`--seconds` and `--speed` need a .gif"),
         _ => shot(1280).png(&model),
     }?;
-    output::file(&args.out, &bytes)?;
+    destination.write(&bytes)?;
     let (out, size) = (args.out.display(), HumanBytes(bytes.len() as u64));
     output::result(format_args!("Drew {out} ({size}): {caption}"))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indicatif::HumanBytes;
 use snakepit::backend::Cluster;
 use snakepit::learn::Algorithm;
-use snakepit::run::{Config, Model, Overrides, Run, Steps, TimeLimit};
+use snakepit::run::{Config, ConfigFile, Model, Overrides, Run, Steps, TimeLimit, parse_count};
 
 use super::hardware::{self, HardwareArgs};
 use super::output;
@@ -14,7 +14,7 @@ use super::output;
 pub struct RunArgs {
     /// A TOML file of rules and settings; flags override it
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// The folder for the run [default: runs/1, runs/2, ...]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -24,8 +24,8 @@ pub struct RunArgs {
     /// How to learn, which also picks the world [default: ga]
     #[arg(long)]
     algorithm: Option<Algorithm>,
-    /// Snakes in a generation [default: 512 for ga, 80 for es, 64 for neat, 256 for ppo and dqn, 8 for classic]
-    #[arg(long, value_name = "N")]
+    /// Snakes in a generation, such as 4k [default: 512 for ga, 80 for es, 64 for neat, 256 for ppo and dqn, 8 for classic]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     population: Option<usize>,
     /// Start from this model file, run or built-in snake, and not from random snakes
     #[arg(long, value_name = "MODEL|RUN")]
@@ -82,10 +82,19 @@ impl RunArgs {
     }
 
     fn config(&self, overrides: &Overrides, cluster: Cluster) -> snakepit::Result<Config> {
-        let mut config = self.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
-        config.algorithm = self.algorithm.unwrap_or(config.algorithm);
+        let mut config = match &self.config {
+            Some(path) => {
+                let (config, notes) =
+                    ConfigFile::read(path)?.for_training(self.algorithm, self.from.clone())?;
+                notes.iter().for_each(|note| output::note(format_args!("Note: {note}")));
+                config
+            }
+            None => {
+                let algorithm = self.algorithm.unwrap_or_default();
+                Config { algorithm, from: self.from.clone(), ..Config::default() }
+            }
+        };
         config.population = self.population.or(config.population);
-        config.from = self.from.clone().or(config.from);
         config.seed = self.seed.or(config.seed);
         config.apply(overrides);
         config.validate_for(cluster)?;
@@ -100,4 +109,10 @@ impl RunArgs {
         }
         Ok(config)
     }
+}
+
+/// Shows any notes of the run or its backend that are new.
+pub fn announce_notes(run: &Run) {
+    hardware::announce_note(run.backend());
+    run.notes().iter().for_each(|note| output::note_once(format!("Note: {note}")));
 }

@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Context;
 use serde_json::json;
+use snakepit::Error;
 use snakepit::backend::Cluster;
 use snakepit::run::{Ending, Run, Steps};
 
 use super::output::{self, quoted};
 use super::progress::TrainingProgress;
-use super::run_args::RunArgs;
+use super::run_args::{self, RunArgs};
 
 /// What shells report for a command that Ctrl-C stopped.
 const EXIT_INTERRUPTED: u8 = 130;
@@ -47,20 +47,25 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<ExitCode> {
     if !is_leader {
         return Ok(ending.map(|_| ExitCode::SUCCESS)?);
     }
-    let ending = ending.with_context(|| how_to_resume(&run))?;
+    let ending = ending.map_err(|error| with_advice(error, &run))?;
     report(&run, ending, args.json)?;
     Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED.into() } else { ExitCode::SUCCESS })
 }
 
-/// What to say before an error that stopped a run.
-pub fn how_to_resume(run: &Run) -> String {
-    format!(
-        "training stopped; `snakepit train --resume {}` goes on from its last save",
-        quoted(run.folder())
-    )
+/// An error that stopped a run, with how to go on from there.
+pub fn with_advice(error: Error, run: &Run) -> anyhow::Error {
+    let advice = match error {
+        Error::Displaced(_) => String::new(),
+        _ => format!(
+            "; `snakepit train --resume {}` goes on from its last save",
+            quoted(run.folder())
+        ),
+    };
+    anyhow::Error::from(error).context(format!("training stopped{advice}"))
 }
 
 pub fn report(run: &Run, ending: Ending, json: bool) -> anyhow::Result<()> {
+    run_args::announce_notes(run);
     if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)?) }
 }
 
@@ -96,9 +101,8 @@ fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
     if let Some(champion) = run.champion() {
         let (score, path) = (champion.score(), run.champion_path());
         lines.push(format!(
-            "The champion eats {:.1} ± {:.1} {} a life ({} test episodes): {}",
-            score.mean,
-            score.sem,
+            "The champion eats {} {} a life ({} test episodes): {}",
+            output::with_error(score.mean, score.sem, 1),
             run.config().world()?.food(),
             score.episodes,
             path.display()
@@ -111,7 +115,7 @@ fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
         lines.push("There is no champion yet, since the first generation has not ended.\n".into());
     }
     let more = if ending == Ending::Finished {
-        format!(" --steps {}", Steps(2 * run.steps()))
+        format!(" --steps {}", Steps(2 * run.steps().max(1)))
     } else {
         String::new()
     };

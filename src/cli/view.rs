@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use snakepit::run::Ending;
 use snakepit::viewer::{Programme, Viewer};
 
+use super::rules::{ChosenRules, load_model};
 use super::run_args::RunArgs;
 use super::{output, train};
 
@@ -16,7 +16,7 @@ use super::{output, train};
 )]
 pub struct Args {
     /// A model file, a built-in snake (champion, champion-neat or champion-dqn), or a run whose newest champion to follow. Without it, a run is trained
-    #[arg(value_name = "MODEL|RUN", conflicts_with_all = ["config", "out", "resume", "algorithm", "population", "from", "steps", "time", "seed", "HardwareArgs"])]
+    #[arg(value_name = "MODEL|RUN", conflicts_with_all = ["out", "resume", "algorithm", "population", "from", "steps", "time", "seed", "HardwareArgs"])]
     model: Option<PathBuf>,
     /// Print the run's result as JSON when the window closes
     #[arg(long, conflicts_with = "model")]
@@ -27,13 +27,24 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(path) = &args.model {
-        let programme = Programme::watch(path)?;
+        let mut programme = Programme::watch(path)?;
+        let rules = match (&programme, args.run.config.as_deref()) {
+            (Programme::Follow(run), None) => {
+                ChosenRules { world: run.config().world()?, source: Some(run.source().into()) }
+            }
+            (_, config) => {
+                let (model, rules) = load_model(path, config)?;
+                programme = Programme::Watch(model, path.display().to_string());
+                rules
+            }
+        };
+        rules.announce();
         return Ok(connect()?.show(programme)?);
     }
     let viewer = connect()?;
     let mut run = args.run.open(Default::default())?;
     output::note("Press H in the window for help. Closing it saves the run.");
-    viewer.show(Programme::Train(&mut run)).with_context(|| train::how_to_resume(&run))?;
+    viewer.show(Programme::Train(&mut run)).map_err(|error| train::with_advice(error, &run))?;
     train::report(&run, run.ending().unwrap_or(Ending::Interrupted), args.json)
 }
 

@@ -7,8 +7,9 @@ use crate::arena::units::TICKS_PER_SECOND;
 use crate::arena::{Arena, Physics, Stepper, Thought, Vision};
 use crate::error::Result;
 use crate::grid::{Game, MOVES_PER_SECOND};
+use crate::life::Death;
 use crate::render::{Look, Scene, network, vitals};
-use crate::run::Model;
+use crate::run::{Model, episode_seed};
 
 #[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Episode {
@@ -17,7 +18,9 @@ pub enum Episode {
 }
 
 impl Episode {
+    /// The first episode that `eval` plays with this seed.
     pub fn new(model: &Model, seed: u64) -> Result<Self> {
+        let seed = episode_seed(seed, 0);
         Ok(match model {
             Model::Arena(brain, rules) => {
                 let stepper = Stepper::new(Physics::new(rules)?);
@@ -39,8 +42,7 @@ impl Episode {
                 while arena.is_alive() && arena.tick < tick.into() {
                     stepper.tick(arena, None)?;
                 }
-                *vision = stepper.sense(arena)?[0];
-                *thought = stepper.think(arena, &[*vision])?[0];
+                (*vision, *thought) = stepper.inspect(arena, 0)?;
             }
             Self::Grid { game, driver } => {
                 while !game.is_over() && game.steps() < tick {
@@ -81,8 +83,8 @@ impl Episode {
             }
             Self::Grid { game, .. } => (game.eaten(), "apples", game.outcome()),
         };
-        let fate = outcome
-            .map_or("", |life| life.death.map_or(", in which it won", |_| ", in which it died"));
+        let fate = outcome.map(|life| life.death.map_or("won", Death::cause));
+        let fate = fate.map_or(String::new(), |fate| format!(", in which it {fate}"));
         format!("{eaten} {food} by tick {}{fate}", self.tick())
     }
 

@@ -16,7 +16,7 @@ const MAX_FILM_SIDE: u32 = 2048;
 /// What to draw. Drawing needs a GPU adapter, which may be a software one, and no display.
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
-    /// Which episode to play.
+    /// It plays the first episode that [`evaluate`](crate::run::evaluate) does with this seed.
     pub seed: u64,
     /// The moment to draw, or to film from. A life that ends too soon is shown at its end.
     pub tick: u32,

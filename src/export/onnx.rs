@@ -14,7 +14,7 @@ use crate::grid::{Direction, Survey};
 /// | Agent | Input | Output |
 /// |---|---|---|
 /// | Arena | `[batch, 48]`, in 0..1 | `[batch, 1]`: the turn, in −1..1 |
-/// | NEAT | `[batch, 64]` | `[batch, 4]`: each direction's logistic |
+/// | NEAT | `[batch, 64]` | `[batch, 4]`: each direction's sum |
 /// | DQN | As in its own file, which this is | |
 pub fn to_onnx(agent: &Agent) -> Vec<u8> {
     match agent {
@@ -44,27 +44,50 @@ fn arena(genome: &Genome) -> Vec<u8> {
     model.finish(1)
 }
 
-/// Each neuron is a layer of its own, so the file grows no faster than the genome.
+/// Symmetric networks often have outputs that are equal but for rounding. So every sum is taken in
+/// the order of [`NeatNetwork::think`], by operators that leave a runtime no choice of its own.
 fn neat(network: &NeatNetwork) -> Vec<u8> {
     let mut model = Builder::new(Survey::LEN);
-    let mut levels = vec![String::new(); network.genome().nodes.len()];
-    for (node, bias, connections) in network.neurons() {
-        let (mut sources, mut weights) = (vec![Builder::INPUT], vec![0.0; Survey::LEN]);
-        for (slot, weight) in connections {
-            match slot.checked_sub(Survey::LEN) {
-                None => weights[slot] += weight,
-                Some(source) => {
-                    sources.push(&levels[source]);
-                    weights.push(weight);
-                }
-            }
+    let mut activations: Vec<_> =
+        (0..Survey::LEN).map(|input| model.columns(Builder::INPUT, input..input + 1)).collect();
+    activations.resize(Survey::LEN + network.genome().nodes.len(), String::new());
+    let mut sums = activations.clone();
+    for neuron in network.neurons() {
+        let dense = match &neuron.dense {
+            Some(weights) => dot_with_inputs(&mut model, &**weights),
+            None => apply_with(&mut model, "Mul", &activations[0], &[0.0]),
+        };
+        let mut sum = apply_with(&mut model, "Add", &dense, &[neuron.bias]);
+        for &(slot, weight) in &neuron.sparse {
+            let product = apply_with(&mut model, "Mul", &activations[slot], &[weight]);
+            sum = model.apply("Add", &[&sum, &product]);
         }
-        let sources = model.join(&sources);
-        let sum = model.dense(&sources, column(&weights), aview1(&[bias]));
-        levels[node] = model.apply("Sigmoid", &[&sum]);
+        if neuron.is_read {
+            activations[neuron.slot] = model.apply("Sigmoid", &[&sum]);
+        }
+        sums[neuron.slot] = sum;
     }
-    model.join(&Direction::ALL.map(|direction| &*levels[direction as usize]));
+    model.join(&Direction::ALL.map(|direction| &*sums[Survey::LEN + direction as usize]));
     model.finish(Direction::ALL.len())
+}
+
+/// The products fall into eight running sums, those into four, and those into one.
+fn dot_with_inputs(model: &mut Builder, weights: &[f32]) -> String {
+    let mut sums = apply_with(model, "Mul", Builder::INPUT, weights);
+    for (from, to) in [(Survey::LEN, 8), (8, 4), (4, 1)] {
+        let parts = sums;
+        sums = model.columns(&parts, 0..to);
+        for start in (to..from).step_by(to) {
+            let part = model.columns(&parts, start..start + to);
+            sums = model.apply("Add", &[&sums, &part]);
+        }
+    }
+    sums
+}
+
+fn apply_with(model: &mut Builder, operator: &str, value: &str, constant: &[f32]) -> String {
+    let constant = model.constant(aview1(constant).into_dyn());
+    model.apply(operator, &[value, &constant])
 }
 
 fn column(weights: &[f32]) -> ArrayView2<'_, f32> {

@@ -87,7 +87,13 @@ impl Device {
         // wgpu has no error for a device that is lost while it waits: it panics.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_)) => self.check(),
-            Ok(Err(cause)) => Err(self.failure(cause)),
+            Ok(Err(cause)) => {
+                // Dropping a queue waits for its work, so one that has hung is never dropped. Nor is
+                // it waited for again.
+                std::mem::forget(self.queue.clone());
+                _ = self.fault.set(cause.to_string());
+                Err(self.failure(cause))
+            }
             Err(_) => Err(self.failure("the device was lost")),
         }
     }

@@ -5,10 +5,11 @@ mod device;
 mod readback;
 #[cfg(test)]
 pub(crate) mod testing;
+mod visible;
 
-#[cfg(feature = "viewer")]
-pub(crate) use adapter::INSTANCE;
 pub use adapter::{Adapter, adapters, best_adapter};
+#[cfg(feature = "viewer")]
+pub(crate) use adapter::{INSTANCE, any_adapters};
 pub(crate) use adapter::{find_adapter, share_of_adapters};
 pub(crate) use device::Device;
 pub(crate) use readback::{Pending, Readback};

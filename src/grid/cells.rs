@@ -1,7 +1,6 @@
 //! Sets of cells as bitboards, and the search that spreads through them a whole wave at a time.
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
-use serde::{Deserialize, Serialize};
 
 use super::board::{Board, Cell};
 
@@ -10,7 +9,7 @@ const ROWS: usize = Board::MAX_SIDE as usize;
 const BAND: usize = 8;
 
 /// One word for each row, with bit x for column x.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cells([u32; ROWS]);
 
 impl Cells {

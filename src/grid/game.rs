@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use fearless_simd::Level;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::board::{Board, Cell, Direction};
 use super::cells::{Cells, Search};
@@ -32,12 +33,14 @@ impl Variant {
 
 /// A snake and its food. It is a pure function of a seed and the moves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Game {
     board: Board,
     variant: Variant,
     /// Head first.
     body: VecDeque<Cell>,
     /// All but the body.
+    #[serde(skip)]
     pub(super) free: Cells,
     heading: Direction,
     /// On a full board, it stays where it was eaten.
@@ -50,6 +53,28 @@ pub struct Game {
     is_looping: bool,
     death: Option<Death>,
     rng: Xoshiro256PlusPlus,
+}
+
+impl Serialize for Game {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// The free cells follow from the body.
+impl<'de> Deserialize<'de> for Game {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut game = Self::deserialize(deserializer)?;
+        let board = Board::new(game.board.width() as u32, game.board.height() as u32);
+        game.free = Cells::all(board.map_err(D::Error::custom)?);
+        for &cell in &game.body {
+            if !game.free.contains(cell) {
+                return Err(D::Error::custom("a snake's cells do not fit together on its board"));
+            }
+            game.free.remove(cell);
+        }
+        Ok(game)
+    }
 }
 
 impl Game {
@@ -195,13 +220,9 @@ impl Game {
 
     /// Whether a saved game is one of this kind that can be played on.
     pub(crate) fn is_sound(&self, board: Board, variant: Variant) -> bool {
-        let mut free = Cells::all(board);
-        let takes_a_cell = |&cell: &Cell| free.contains(cell).then(|| free.remove(cell)).is_some();
         (self.board, self.variant) == (board, variant)
             && self.body.len() >= 3
-            && self.body.iter().all(takes_a_cell)
-            && self.free == free
-            && free.contains(self.food)
+            && self.free.contains(self.food)
             && self.death.is_none()
             && (self.eaten as usize) < self.body.len()
             && self.hunger < self.hunger_limit()

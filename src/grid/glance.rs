@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,8 @@ use super::cells::{Cells, Search};
 use super::game::Game;
 
 /// What a snake knows before a move. Input i is bit i.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Glance(u16);
 
 impl Glance {

@@ -82,7 +82,7 @@ pub struct LiveArena<'a> {
     pub generation: u64,
     /// Its highest recent fitness.
     pub best_fitness: f64,
-    /// The rate at which its next child is mutated.
+    /// How strongly its next child is mutated: the chance for each bit, or the σ of each byte's change.
     pub mutation_rate: f64,
 }
 
@@ -176,7 +176,7 @@ impl Pen for Breeder<'_> {
 
 #[derive(Serialize, Deserialize)]
 pub struct Classic {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: ClassicSettings,
     /// None is at a later tick than the one before it, nor a whole [`RECORD_TICKS`] apart.
     colonies: Vec<Colony>,
@@ -196,22 +196,21 @@ impl Classic {
         Self { settings: settings.clone(), colonies, nominees: Vec::new() }
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(
-        &self,
-        settings: &ClassicSettings,
-        population: usize,
-        physics: &Physics,
-    ) -> bool {
+    /// Gives a saved one its run's settings.
+    pub fn restore(&mut self, settings: &ClassicSettings) {
+        self.settings = settings.clone();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
         let is_sound = |colony: &Colony| {
-            colony.arena.is_sound(physics, settings.snakes_per_arena)
+            colony.arena.is_sound(physics, self.settings.snakes_per_arena)
                 && colony.arena.snakes.iter().all(Snake::is_alive)
                 && colony.births < MAX_COUNT
                 && colony.record >= 0.0
                 && colony.lives.is_sound()
         };
-        self.settings == *settings
-            && self.colonies.len() == population / settings.snakes_per_arena
+        self.colonies.len() == population / self.settings.snakes_per_arena
             && self.colonies.iter().all(is_sound)
             && self.colonies.is_sorted_by_key(|colony| Reverse(colony.arena.tick))
             && self.colonies[0].arena.tick <= self.goal()
@@ -266,7 +265,7 @@ impl Classic {
             arena: &colony.arena,
             generation: colony.births / colony.arena.snakes.len() as u64,
             best_fitness: colony.record,
-            mutation_rate: self.settings.mutation.rate().at(colony.record),
+            mutation_rate: self.settings.mutation.strength(colony.record),
         }
     }
 
@@ -286,7 +285,7 @@ impl Classic {
             lives.merge(&std::mem::take(&mut colony.lives));
             self.nominees.extend(colony.finest.take());
             births += colony.births;
-            rates += self.settings.mutation.rate().at(colony.record);
+            rates += self.settings.mutation.strength(colony.record);
         }
         self.nominees.sort_by_key(|(eaten, _)| Reverse(*eaten));
         self.nominees.truncate(MAX_NOMINEES);

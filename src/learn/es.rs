@@ -60,7 +60,7 @@ impl EsSettings {
 /// All that decides the genomes of one generation.
 #[derive(Serialize, Deserialize)]
 struct Cloud {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: EsSettings,
     seed: u64,
     pairs: usize,
@@ -130,10 +130,15 @@ impl Es {
         }
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(&self, settings: &EsSettings, population: usize, physics: &Physics) -> bool {
+    /// Gives a saved one its run's settings.
+    pub fn restore(&mut self, settings: &EsSettings) {
+        self.cloud.settings = settings.clone();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
         let Self { cloud, optimiser, average, episodes } = self;
-        (&cloud.settings, cloud.pairs) == (settings, population / 2)
+        cloud.pairs == population / 2
             && cloud.generation < MAX_COUNT
             && cloud.centre.is_sound()
             && average.is_sound()

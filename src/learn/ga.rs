@@ -71,7 +71,7 @@ impl GaSettings {
 /// All that decides the genomes of one generation.
 #[derive(Serialize, Deserialize)]
 struct Brood {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: GaSettings,
     seed: u64,
     population: usize,
@@ -142,12 +142,17 @@ impl Ga {
         Self { brood, episodes: Episodes::new(population), race: None }
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(&self, settings: &GaSettings, population: usize, physics: &Physics) -> bool {
+    /// Gives a saved one its run's settings.
+    pub fn restore(&mut self, settings: &GaSettings) {
+        self.brood.settings = settings.clone();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
         let (Brood { generation, parents, totals, .. }, operators) =
-            (&self.brood, settings.operators());
+            (&self.brood, self.brood.settings.operators());
         let counts = (operators.parents(population), operators.selection.eligible(population));
-        (&self.brood.settings, self.brood.population) == (settings, population)
+        self.brood.population == population
             && (*generation == 0 || (parents.len(), totals.len()) == counts)
             && *generation < MAX_COUNT
             && totals.iter().all(|&total| total >= 0.0)
@@ -227,7 +232,7 @@ impl Ga {
         );
         let eligible = &best[..operators.selection.eligible(brood.population)];
         let totals = running_totals(eligible.iter().map(|&(_, fitness)| fitness as f64));
-        let mutation_rate = operators.mutation.rate().at(brood.best());
+        let mutation_rate = operators.mutation.strength(brood.best());
         let best = best.into_par_iter().map(|(index, _)| index);
         brood.parents = backend.install(|| best.map(brood.children()).collect());
         brood.totals = totals;

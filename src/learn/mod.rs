@@ -5,7 +5,6 @@
 //! between any two stints.
 
 mod adam;
-mod as_toml;
 mod blueprint;
 mod breeding;
 mod classic;
@@ -85,6 +84,16 @@ impl Algorithm {
         matches!(self, Self::Ga | Self::Es | Self::Neat)
     }
 
+    /// Whether it has several nominees for the championship, and not only a running average.
+    pub(crate) fn nominates_several(self) -> bool {
+        !matches!(self, Self::Es | Self::Ppo)
+    }
+
+    /// Whether its first nominee is an average, and so is seldom much worse than the one before.
+    pub(crate) fn nominates_an_average(self) -> bool {
+        matches!(self, Self::Ga | Self::Es | Self::Ppo)
+    }
+
     /// The kind of model that it makes.
     pub fn format(self) -> Format {
         match self {
@@ -128,6 +137,7 @@ pub(crate) struct Report {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Learner {
     Ga(Ga),
     Es(Es),

@@ -75,7 +75,15 @@ impl Mutation {
         self.rate().validate(&format!("{table}.mutation.rate"))
     }
 
-    pub(super) fn rate(self) -> Rate {
+    /// The chance that a bit flips, or the σ of a byte's change, where the highest fitness is `best`.
+    pub(super) fn strength(self, best: f64) -> f64 {
+        match self {
+            Self::BitFlip { rate } => rate.at(best),
+            Self::Gaussian { rate, sigma } => sigma * rate.at(best).sqrt(),
+        }
+    }
+
+    fn rate(self) -> Rate {
         let (Self::BitFlip { rate } | Self::Gaussian { rate, .. }) = self;
         rate
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::{Error, Result};
 
@@ -24,17 +24,45 @@ impl FromStr for Steps {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let suffixed = SUFFIXES.iter().find_map(|&(suffix, scale)| {
-            Some((text.strip_suffix(|last: char| last.eq_ignore_ascii_case(&suffix))?, scale))
-        });
-        let (number, scale) = suffixed.unwrap_or((text, 1.0));
-        match number.replace('_', "").trim().parse::<f64>().map(|number| (number * scale).round()) {
-            Ok(steps) if (1.0..=Self::MAX.0 as f64).contains(&steps) => Ok(Self(steps as u64)),
+        match parse_scaled(text).map(f64::round) {
+            Some(steps) if (1.0..=Self::MAX.0 as f64).contains(&steps) => Ok(Self(steps as u64)),
             _ => Err(Error::Invalid(format!(
                 "expected from 1 to 1e18 steps, such as 500000, 64M or 1.5G, but found `{text}`"
             ))),
         }
     }
+}
+
+/// Reads a number that may end in `k`, `M`, `G` or `T`, as powers of 1,000.
+fn parse_scaled(text: &str) -> Option<f64> {
+    let suffixed = SUFFIXES.iter().find_map(|&(suffix, scale)| {
+        Some((text.strip_suffix(|last: char| last.eq_ignore_ascii_case(&suffix))?, scale))
+    });
+    let (number, scale) = suffixed.unwrap_or((text, 1.0));
+    number.replace('_', "").trim().parse::<f64>().ok().map(|number| number * scale)
+}
+
+/// Reads a count of snakes or episodes, such as `500`, `4k` or `1.5M`.
+pub fn parse_count(text: &str) -> Result<usize> {
+    match parse_scaled(text.trim()) {
+        // Decimal fractions are not exact.
+        Some(count) if count >= 0.0 && (count - count.round()).abs() < 1e-6 => {
+            Ok(count.round() as usize)
+        }
+        _ => Err(Error::Invalid(format!(
+            "expected a whole number, such as 500 or 4k, but found `{text}`"
+        ))),
+    }
+}
+
+pub(super) fn deserialize_count<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<usize>, D::Error> {
+    let written = Option::<Written>::deserialize(deserializer)?;
+    written
+        .map(|count| parse_count(&count.into_text()))
+        .transpose()
+        .map_err(serde::de::Error::custom)
 }
 
 /// Rounded to three figures.
@@ -61,6 +89,12 @@ impl FromStr for TimeLimit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        // To the parser that is a month, which nobody means here.
+        if text.contains('M') {
+            let problem =
+                format!("`{text}` is ambiguous: write minutes as 5m, and give steps as `steps`");
+            return Err(Error::Invalid(problem));
+        }
         let time = match text.trim().parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
             Err(_) => humantime::parse_duration(text).ok(),
@@ -94,10 +128,10 @@ enum Written {
 }
 
 impl Written {
-    fn parse<T: FromStr>(self) -> Result<T, T::Err> {
+    fn into_text(self) -> String {
         match self {
-            Self::Number(number) => number.to_string().parse(),
-            Self::Text(text) => text.parse(),
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text,
         }
     }
 }
@@ -106,7 +140,7 @@ impl TryFrom<Written> for Steps {
     type Error = Error;
 
     fn try_from(written: Written) -> Result<Self> {
-        written.parse()
+        written.into_text().parse()
     }
 }
 
@@ -114,7 +148,7 @@ impl TryFrom<Written> for TimeLimit {
     type Error = Error;
 
     fn try_from(written: Written) -> Result<Self> {
-        written.parse()
+        written.into_text().parse()
     }
 }
 
@@ -139,6 +173,15 @@ mod tests {
     }
 
     #[test]
+    fn counts_are_whole() {
+        let counts = ["0", "4k", "1.1K", "1_000", "1M"].map(|text| parse_count(text).unwrap());
+        assert_eq!(counts, [0, 4000, 1100, 1000, 1_000_000]);
+        assert!(
+            ["", "1.5", "-1", "nan", "inf", "4x"].iter().all(|text| parse_count(text).is_err())
+        );
+    }
+
+    #[test]
     fn steps_are_shown_to_three_figures() {
         let shown = [999, 1234, 99_960, 999_700, 64_000_000].map(|steps| Steps(steps).to_string());
         assert_eq!(shown, ["999", "1.23k", "100k", "1.00M", "64.0M"]);
@@ -151,7 +194,7 @@ mod tests {
         {
             assert_eq!(text.parse::<TimeLimit>().unwrap().0.as_secs_f64(), seconds);
         }
-        for text in ["", "0s", "-1", "soon", "inf"] {
+        for text in ["", "0s", "-1", "soon", "inf", "5M", "1h30M"] {
             assert!(text.parse::<TimeLimit>().is_err(), "{text}");
         }
     }

@@ -7,9 +7,6 @@ use crate::backend::{Summary, Tally};
 use crate::error::{Result, check_range};
 use crate::learn::Algorithm;
 
-/// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
-const MIN_EPISODES_WITH_FOUNDER: usize = 64;
-
 /// How often and how hard candidates for the championship are tested. Whatever is `None` gets the
 /// algorithm's default when a run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,53 +50,33 @@ impl ChampionSettings {
     }
 
     /// Fills in the defaults. `dqn` makes many policies that are hard to tell apart, and its games
-    /// are cheap, so it is tested often and hard, and their wins count.
+    /// are cheap, so it is tested hard, and their wins count.
     pub(super) fn complete(&mut self, algorithm: Algorithm) {
         if algorithm == Algorithm::Dqn {
             self.share.get_or_insert(1.0);
             self.win_bonus.get_or_insert(5.0);
-            self.min_episodes.get_or_insert(self.max_episodes);
         }
-        self.win_bonus.get_or_insert(0.0);
+        if algorithm.variant().is_some() {
+            self.win_bonus.get_or_insert(0.0);
+        }
         (self.share, self.min_episodes) = (Some(self.share()), Some(self.min_episodes()));
     }
 
-    fn share(&self) -> f64 {
+    pub(super) fn share(&self) -> f64 {
         self.share.unwrap_or(0.1)
     }
 
-    fn min_episodes(&self) -> usize {
+    pub(super) fn min_episodes(&self) -> usize {
         self.min_episodes.unwrap_or(self.max_episodes.min(8))
-    }
-
-    /// If a test is due, the episodes for each of its finalists. The last one ended at `tested`
-    /// steps, `since` have been played since, and a life takes about `life`.
-    pub(super) fn episodes_due(
-        &self,
-        tested: u64,
-        since: u64,
-        life: f64,
-        has_founder: bool,
-    ) -> Option<usize> {
-        // Heats, a final and a rating come to two to four times a finalist's episodes.
-        let (since, cost) = (since as f64, 3.0 * life.max(1.0));
-        let affordable = (self.share() * since / cost) as usize;
-        let fewest = if has_founder {
-            MIN_EPISODES_WITH_FOUNDER.clamp(self.min_episodes(), self.max_episodes)
-        } else {
-            self.min_episodes()
-        };
-        let is_too_dear = has_founder && tested > 0 && since < cost * fewest as f64;
-        (!is_too_dear && (since >= self.growth * tested as f64 || affordable >= self.max_episodes))
-            .then(|| affordable.clamp(fewest, self.max_episodes))
     }
 }
 
-/// The best snake that a run has found.
+/// A snake that has been the best that a run had found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Champion {
     pub(super) agent: Agent,
     pub(super) generation: u64,
+    pub(super) steps: u64,
     pub(super) record: Tally,
 }
 
@@ -114,61 +91,57 @@ impl Champion {
         self.generation
     }
 
-    /// How it has done in the episodes that it played after winning the title.
+    /// The run's steps when it won the title.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// How it has done in the episodes that it played after winning the title. The standard error
+    /// allows for a rare crash that so few may have missed.
     pub fn score(&self) -> Summary {
-        self.record.summary()
+        let score = self.record.summary();
+        let variance =
+            score.sem * score.sem + unseen_crash_variance(score.mean, score.episodes as f64);
+        Summary { sem: variance.sqrt(), ..score }
     }
 
     pub(super) fn is_sound(&self, format: Format) -> bool {
         self.agent.format() == format && self.record.is_sound()
     }
-
-    /// A challenger has trained for longer, so it gets the benefit of half a standard error.
-    pub(super) fn withstands(&self, challenger: &Summary, win_bonus: f64) -> bool {
-        let [ours, theirs] = [&self.score(), challenger].map(|score| merit(score, win_bonus));
-        ours.0 >= theirs.0 + (ours.1 + theirs.1).sqrt() / 2.0
-    }
 }
 
-/// The mean result with a bonus for each win, and roughly the variance of that mean.
-pub(super) fn merit(score: &Summary, win_bonus: f64) -> (f64, f64) {
-    let of_wins = score.wins * (1.0 - score.wins) / score.episodes as f64;
-    (score.mean + win_bonus * score.wins, score.sem * score.sem + win_bonus * win_bonus * of_wins)
+/// What one more life with no result at all would add to the variance of a mean of `count` lives.
+///
+/// A good snake's results lie close together but for a few early crashes. A sample without those has
+/// both too high a mean and too small a spread, so its plain standard error is wrong when it matters.
+pub(super) fn unseen_crash_variance(mean: f64, count: f64) -> f64 {
+    (mean * mean).max(1.0) / (count * (count - 1.0)).max(1.0)
 }
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
     use crate::arena::Genome;
-    use crate::life::{Death, Outcome};
+    use crate::life::Outcome;
 
     #[test]
-    fn a_win_bonus_prefers_full_boards_to_near_misses() {
-        let life =
-            |eaten| Outcome { eaten, ticks: 1, death: (eaten < 60).then_some(Death::Starved) };
-        let tally =
-            |results: [u32; 2]| results.repeat(100).into_iter().map(life).collect::<Tally>();
-        let champion =
-            Champion { agent: Genome::ZERO.into(), generation: 1, record: tally([59, 59]) };
-        assert_eq!(
-            [0.0, 5.0].map(|bonus| champion.withstands(&tally([60, 56]).summary(), bonus)),
-            [true, false]
-        );
-    }
-
-    #[test]
-    fn tests_grow_with_the_run_and_then_come_at_a_steady_pace() {
-        let due =
-            |tested, since| ChampionSettings::default().episodes_due(tested, since, 1000.0, false);
-        assert_eq!(due(0, 100), Some(8));
-        assert_eq!([due(24_000_000, 2_900_000), due(24_000_000, 3_000_000)], [None, Some(100)]);
-        assert_eq!([due(1 << 40, 61_000_000), due(1 << 40, 62_000_000)], [None, Some(2048)]);
-    }
-
-    #[test]
-    fn tests_with_a_founder_are_larger_and_take_at_most_half_the_steps() {
-        let due =
-            |tested, since| ChampionSettings::default().episodes_due(tested, since, 1000.0, true);
-        assert_eq!([due(0, 100), due(1, 191_000), due(1, 192_000)], [Some(64), None, Some(64)]);
+    fn nine_short_ratings_in_ten_are_within_two_standard_errors_of_the_truth() {
+        let rng = &mut crate::learn::streams::breeder(&[1]);
+        for (episodes, crashes) in [(8, 0.1), (8, 0.3), (20, 0.1), (64, 0.02), (256, 0.005)] {
+            let mut is_covered = || {
+                let mut eaten =
+                    || if rng.random_bool(crashes) { 5 } else { rng.random_range(65..=75) };
+                let lives =
+                    (0..episodes).map(|_| Outcome { eaten: eaten(), ticks: 1, death: None });
+                let agent = Genome::ZERO.into();
+                let score =
+                    Champion { agent, generation: 1, steps: 1, record: lives.collect() }.score();
+                (score.mean - (70.0 - 65.0 * crashes)).abs() <= 2.0 * score.sem
+            };
+            let covered = (0..1000).filter(|_| is_covered()).count();
+            assert!(covered >= 900, "{covered} with {episodes} episodes");
+        }
     }
 }

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
-use super::files;
+use super::config_file::ConfigFile;
 use super::model::Model;
+use super::outputs::{FOUNDER, model_name};
 use crate::agent::Agent;
 use crate::arena::Rules;
 use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
@@ -20,7 +21,6 @@ use crate::learn::{
 use crate::world::World;
 
 const MAX_POPULATION: usize = 1 << 24;
-const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// What to train, for how long and on what. Whatever is `None` gets a default when a run starts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,7 @@ pub struct Config {
     /// How to breed.
     pub algorithm: Algorithm,
     /// Snakes in a generation.
+    #[serde(deserialize_with = "super::budget::deserialize_count")]
     pub population: Option<usize>,
     /// A [model](super::Model::load) to start from, in place of random snakes. In a file, the path is
     /// relative to that file.
@@ -104,30 +105,25 @@ pub struct Overrides {
 impl Config {
     /// Reads and checks a TOML file.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::read(path).map(|(config, _)| config)
+        ConfigFile::read(path)?.into_config()
     }
 
-    /// The same, with the world for a model that has one of its own. That holds unless the file has
-    /// a `[rules]` table for the arena, or sides in `[grid]`.
+    /// The same, with the world for a model that has one of its own. That holds unless the file
+    /// [sets other rules](ConfigFile::rules_for).
     pub fn load_for(path: &Path, world: World) -> Result<(Self, World)> {
-        let (config, has_rules) = Self::read(path)?;
-        let world = match world {
-            World::Arena(_) if has_rules => World::Arena(config.rules.clone()),
-            World::Grid(board) => World::Grid(config.grid.board(board)?),
-            World::Arena(_) => world,
-        };
-        Ok((config, world))
+        let file = ConfigFile::read(path)?;
+        let world = file.rules_for(&world)?.unwrap_or(world);
+        Ok((file.into_config()?, world))
     }
 
-    /// Also says whether the file has a `[rules]` table.
-    fn read(path: &Path) -> Result<(Self, bool)> {
-        let bytes = files::read_small(path, "a config", MAX_FILE_BYTES)?;
-        let text = str::from_utf8(&bytes).map_err(|cause| {
-            Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
-        })?;
-        let mut config = Self::from_toml(text).map_err(|problem| Error::content(path, problem))?;
-        config.from = config.from.map(|from| Model::locate(&from, path));
-        Ok((config, text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("rules"))))
+    /// One that was saved before version 4 lists every setting, and says where its founder was.
+    pub(super) fn from_checkpoint(text: &str) -> Result<Self> {
+        Self::from_toml(text)?.without_paths().pruned()
+    }
+
+    /// The same, with the run's own copy of the founder in place of the user's.
+    pub(super) fn without_paths(&self) -> Self {
+        Self { from: self.from.as_ref().map(|_| model_name(FOUNDER, self).into()), ..self.clone() }
     }
 
     /// The world that its algorithm plays in.
@@ -146,9 +142,9 @@ impl Config {
         Ok(config)
     }
 
-    /// Every setting, as TOML.
+    /// Every setting that applies to its algorithm, as TOML.
     pub fn to_toml(&self) -> Result<String> {
-        toml::to_string(self)
+        toml::to_string(&self.applicable()?)
             .map_err(|error| Error::Invalid(format!("cannot write the config: {error}")))
     }
 
@@ -267,9 +263,14 @@ impl Config {
         Ok(Some(agent))
     }
 
-    /// Fills in the defaults, so that the config says all that decides the run.
+    /// Fills in the defaults, so that the config says all that decides the run. Refuses a setting that
+    /// cannot take effect, unless it is another algorithm's.
     pub(super) fn completed(mut self) -> Result<Self> {
         self.validate()?;
+        if let Some(ignored) = self.ignored()?.into_iter().find(|ignored| !ignored.is_foreign) {
+            return Err(Error::Invalid(ignored.message));
+        }
+        self = self.pruned()?;
         // About a minute's worth.
         let steps = match self.algorithm {
             Algorithm::Ga | Algorithm::Es => 500_000_000,

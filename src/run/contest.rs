@@ -1,44 +1,74 @@
 //! A test for the championship.
 //!
-//! A snake's one life in training says little about it. So nominees play *heats* and a *final*, whose
-//! winner may take the title. The holder is then *rated* on yet more episodes, so that the luck that
+//! A snake's one life in training says little about it. So nominees play *heats*, and the best play a
+//! *final* against the holder. A new holder is then *rated* on yet more episodes, so that the luck that
 //! won it the title is no part of its score. Nothing else uses any of these episodes.
 
 use serde::{Deserialize, Serialize};
 
-use super::champion::{Champion, ChampionSettings, merit};
+use super::champion::Champion;
+use super::judge::{Judge, Verdict};
 use crate::agent::{Agent, Format};
 use crate::arena::Physics;
 use crate::backend::{Backend, Episodes, Tally};
 use crate::error::Result;
 use crate::learn::streams::{self, Purpose};
-use crate::life::MAX_COUNT;
+use crate::life::{MAX_COUNT, Outcome};
 
 /// Fewer than this tell nothing apart.
 const MIN_HEAT_EPISODES: usize = 3;
+const PROBE_EPISODES: usize = 2;
+/// A final that is too close to call goes on, to at most this many times its first episodes.
+const MAX_EXTENSION: usize = 8;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Stage {
+    /// Finds how long the nominees live, and so how many episodes the test can afford.
+    Probe,
     Heats,
     Final,
     Rating,
 }
 
-/// A test that is under way. Within a stage, all contestants play the same episodes.
+/// A test that is under way.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Contest {
     seed: u64,
     generation: u64,
     /// The episodes for a finalist, and for a rating.
     size: usize,
-    win_bonus: f64,
-    /// The first nominee, which needs to win no heats.
-    favourite: Agent,
-    stage: Stage,
-    contestants: Vec<Agent>,
-    episodes: Episodes,
+    /// The steps that the test aims to take, if `size` is only a guess at how many episodes that is.
+    allowance: Option<f64>,
+    /// Those that are still in it. The first needs to win no heats.
+    nominees: Vec<Agent>,
+    /// `None` before the first stint.
+    playing: Option<Playing>,
+    /// How far the challenger was ahead of the holder in each episode of the final so far.
+    #[serde(default)]
+    leads: Vec<f64>,
     /// The steps that its finished stages took.
     pub steps: u64,
+}
+
+/// A stage, in which all play the same episodes.
+#[derive(Serialize, Deserialize)]
+struct Playing {
+    stage: Stage,
+    players: Vec<Agent>,
+    episodes: Episodes,
+}
+
+/// How a test ended: with some more lives of the holder, or with the rating of a new one.
+pub struct Rating {
+    pub new_holder: Option<Agent>,
+    pub record: Tally,
+}
+
+/// What follows a stage.
+enum Next {
+    /// A stage, its players, and the episodes for each.
+    Play(Stage, Vec<Agent>, usize),
+    End(Rating),
 }
 
 impl Contest {
@@ -47,98 +77,157 @@ impl Contest {
         seed: u64,
         generation: u64,
         size: usize,
-        win_bonus: f64,
-        mut nominees: Vec<Agent>,
+        allowance: Option<f64>,
+        nominees: Vec<Agent>,
     ) -> Self {
-        let favourite = nominees[0].clone();
-        let (stage, each) = match nominees.len() {
-            ..=2 => (Stage::Final, size),
-            count => {
-                nominees.remove(0);
-                (Stage::Heats, (size / (count - 1)).max(MIN_HEAT_EPISODES))
-            }
-        };
-        let episodes = Episodes::new(nominees.len() * each);
         Self {
             seed,
             generation,
             size,
-            win_bonus,
-            favourite,
-            stage,
-            contestants: nominees,
-            episodes,
+            allowance,
+            nominees,
+            playing: None,
+            leads: Vec::new(),
             steps: 0,
         }
     }
 
     /// Whether a saved one can go on: by `physics`, or else on the grid.
-    pub fn is_sound(
-        &self,
-        settings: &ChampionSettings,
-        format: Format,
-        physics: Option<&Physics>,
-    ) -> bool {
-        let count = self.episodes.count();
-        (1..=settings.max_episodes).contains(&self.size)
+    pub fn is_sound(&self, judge: &Judge, format: Format, physics: Option<&Physics>) -> bool {
+        let can_play = |Playing { stage, players, episodes }: &Playing| {
+            let is_short = matches!(stage, Stage::Final) && players.len() < 2;
+            (1..=episodes.count()).contains(&players.len())
+                && !is_short
+                && players.iter().all(|agent| agent.format() == format)
+                && episodes.is_sound(episodes.count(), physics)
+        };
+        (1..=judge.most_episodes).contains(&self.size)
             && self.steps < MAX_COUNT
-            && self
-                .contestants
-                .iter()
-                .chain([&self.favourite])
-                .all(|agent| agent.format() == format)
-            && (1..=count).contains(&self.contestants.len())
-            && self.episodes.is_sound(count, physics)
-    }
-
-    /// Plays for a fraction of a second. Returns the steps taken, and whether the test is over.
-    pub fn play_stint(
-        &mut self,
-        backend: &mut Backend,
-        champion: &mut Option<Champion>,
-    ) -> Result<(u64, bool)> {
-        let count = self.contestants.len();
-        let steps = self.episodes.play_agents(backend, &self.contestants, |index| {
-            let place = [self.seed, self.stage as u64, (index / count) as u64];
-            (index % count, streams::seed(Purpose::Championship, &place))
-        })?;
-        Ok((steps, self.episodes.is_done() && self.judge(champion)))
+            && !self.nominees.is_empty()
+            && self.nominees.iter().all(|agent| agent.format() == format)
+            && self.playing.iter().all(can_play)
     }
 
     /// Whether the backend has the episodes of its present stage.
     pub fn is_under_way(&self) -> bool {
-        self.episodes.is_under_way()
+        self.playing.as_ref().is_some_and(|playing| playing.episodes.is_under_way())
     }
 
-    /// Ends a stage, and starts the next unless it was the last.
-    fn judge(&mut self, champion: &mut Option<Champion>) -> bool {
-        self.steps += self.episodes.steps();
-        let count = self.contestants.len();
-        let tally = |contestant| {
-            self.episodes.outcomes().skip(contestant).step_by(count).collect::<Tally>()
+    /// Plays for a fraction of a second. Returns the steps taken, and the rating once the test is over.
+    pub fn play_stint(
+        &mut self,
+        backend: &mut Backend,
+        judge: &Judge,
+        holder: Option<&Champion>,
+    ) -> Result<(u64, Option<Rating>)> {
+        let (steps, next) = match &mut self.playing {
+            None if self.allowance.is_some() => {
+                (0, Next::Play(Stage::Probe, self.nominees.clone(), PROBE_EPISODES))
+            }
+            None => (0, self.heats_or_final(holder)),
+            Some(Playing { stage, players, episodes }) => {
+                let (count, played) = (players.len(), self.leads.len());
+                let steps = episodes.play_agents(backend, players, |index| {
+                    let place = [self.seed, *stage as u64, (played + index / count) as u64];
+                    (index % count, streams::seed(Purpose::Championship, &place))
+                })?;
+                let Some(ended) = self.playing.take_if(|playing| playing.episodes.is_done()) else {
+                    return Ok((steps, None));
+                };
+                (steps, self.after(ended, judge, holder))
+            }
         };
-        let mean = |contestant| merit(&tally(contestant).summary(), self.win_bonus).0;
-        let first = (0..count).rev().max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap_or(0);
-        let (winner, record) = (self.contestants[first].clone(), tally(first));
-        (self.stage, self.contestants) = match (self.stage, champion) {
-            (Stage::Heats, _) => (Stage::Final, vec![self.favourite.clone(), winner]),
-            (Stage::Final, Some(champion))
-                if champion.withstands(&record.summary(), self.win_bonus) =>
+        match next {
+            Next::Play(stage, players, each) => {
+                let episodes = Episodes::new(players.len() * each);
+                self.playing = Some(Playing { stage, players, episodes });
+                Ok((steps, None))
+            }
+            Next::End(rating) => Ok((steps, Some(rating))),
+        }
+    }
+
+    fn heats_or_final(&self, holder: Option<&Champion>) -> Next {
+        if let [_, others @ ..] = &self.nominees[..]
+            && others.len() > 1
+        {
+            let each = (self.size / others.len()).max(MIN_HEAT_EPISODES);
+            return Next::Play(Stage::Heats, others.into(), each);
+        }
+        // The holder plays last.
+        let held = holder.map(Champion::agent);
+        let challengers = self.nominees.iter().filter(|&nominee| Some(nominee) != held);
+        let mut players: Vec<_> = challengers.chain(held).cloned().collect();
+        players.dedup();
+        match players.len() {
+            1 => self.rate(players.remove(0), holder),
+            _ => Next::Play(Stage::Final, players, self.size),
+        }
+    }
+
+    fn after(&mut self, ended: Playing, judge: &Judge, holder: Option<&Champion>) -> Next {
+        let Playing { stage, mut players, episodes } = ended;
+        self.steps += episodes.steps();
+        let lives: Vec<Vec<Outcome>> = (0..players.len())
+            .map(|player| episodes.outcomes().skip(player).step_by(players.len()).collect())
+            .collect();
+        let tally = |lives: &[Outcome]| lives.iter().copied().collect::<Tally>();
+        match (stage, holder) {
+            (Stage::Probe, _) => {
+                let lengths = lives.iter().map(|lives| tally(lives).summary().mean_ticks);
+                let longest = lengths.fold(0.0, f64::max);
+                self.size =
+                    self.size.min(judge.episodes_for(self.allowance.unwrap_or(0.0), longest));
+                self.heats_or_final(holder)
+            }
+            (Stage::Heats, _) => {
+                self.nominees.truncate(1);
+                self.nominees.push(players.swap_remove(judge.best(&lives)));
+                self.heats_or_final(holder)
+            }
+            (Stage::Final, None) => self.rate(players.swap_remove(judge.best(&lives)), None),
+            (Stage::Final, Some(holder)) => {
+                let (challengers, held) = lives.split_at(lives.len() - 1);
+                let best = judge.best(challengers);
+                let pairs = challengers[best].iter().zip(&held[0]);
+                self.leads
+                    .extend(pairs.map(|(&ours, &theirs)| judge.merit(ours) - judge.merit(theirs)));
+                let (challenger, played) = (players.swap_remove(best), self.leads.len());
+                let room =
+                    judge.most_episodes.min(MAX_EXTENSION * self.size).saturating_sub(played);
+                match judge.verdict(&self.leads, holder) {
+                    Verdict::Challenger => self.rate(challenger, Some(holder)),
+                    Verdict::TooClose if room > 0 => {
+                        let players = vec![challenger, holder.agent().clone()];
+                        Next::Play(Stage::Final, players, played.min(room))
+                    }
+                    _ => self.rate(holder.agent().clone(), Some(holder)),
+                }
+            }
+            (Stage::Rating, _) => {
+                let is_new = |winner: &Agent| Some(winner) != holder.map(Champion::agent);
+                Next::End(Rating {
+                    new_holder: players.pop().filter(is_new),
+                    record: tally(&lives[0]),
+                })
+            }
+        }
+    }
+
+    /// A holder that keeps the title is rated again only if its record is short for this test.
+    fn rate(&self, winner: Agent, holder: Option<&Champion>) -> Next {
+        match holder {
+            Some(holder)
+                if *holder.agent() == winner && holder.score().episodes >= self.size as u64 =>
             {
-                (Stage::Rating, vec![champion.agent.clone()])
+                Next::End(Rating { new_holder: None, record: Tally::default() })
             }
-            (Stage::Final, _) => (Stage::Rating, vec![winner]),
-            (Stage::Rating, Some(champion)) if champion.agent == winner => {
-                champion.record.merge(&record);
-                return true;
-            }
-            (Stage::Rating, champion) => {
-                *champion = Some(Champion { agent: winner, generation: self.generation, record });
-                return true;
-            }
-        };
-        self.episodes = Episodes::new(self.contestants.len() * self.size);
-        false
+            _ => Next::Play(Stage::Rating, vec![winner], self.size),
+        }
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation
     }
 }
 
@@ -147,29 +236,43 @@ mod tests {
     use super::*;
     use crate::arena::{Genome, Rules};
     use crate::backend::{BackendKind, BackendOptions};
+    use crate::run::Config;
+
+    const NOVICE: Genome = Genome(*include_bytes!("../../genomes/novice.dna"));
+    const STEADY: Genome = Genome(*include_bytes!("../../genomes/steady.dna"));
+
+    fn hold(size: usize, holder: Option<&Champion>, nominees: &[Genome]) -> (Option<Agent>, u64) {
+        let (physics, options) =
+            (Physics::new(&Rules::default()).unwrap(), BackendOptions::of(BackendKind::Cpu));
+        let mut backend = Backend::open(physics, &options, Default::default()).unwrap();
+        let nominees = nominees.iter().map(|genome| genome.clone().into()).collect();
+        let mut contest = Contest::new(1, 1, size, None, nominees);
+        let judge = Judge::new(&Config::default(), None, &[]);
+        loop {
+            if let (_, Some(rating)) = contest.play_stint(&mut backend, &judge, holder).unwrap() {
+                return (rating.new_holder, rating.record.summary().episodes);
+            }
+        }
+    }
+
+    /// A holder with a record of 64 lives that each ate this much.
+    fn holder(genome: Genome, eaten: u32) -> Champion {
+        let record = [Outcome { eaten, ticks: 1, death: None }; 64].into_iter().collect();
+        Champion { agent: genome.into(), generation: 1, steps: 1, record }
+    }
 
     #[test]
-    fn the_title_goes_to_the_better_snake_and_stays_there() {
-        const NOVICE: Genome = Genome(*include_bytes!("../../genomes/novice.dna"));
-        const STEADY: Genome = Genome(*include_bytes!("../../genomes/steady.dna"));
-        let physics = Physics::new(&Rules::default()).unwrap();
-        let mut backend =
-            Backend::open(physics, &BackendOptions::of(BackendKind::Cpu), Default::default())
-                .unwrap();
-        let mut champion = None;
-        let mut hold = |generation, nominees: &[Genome]| {
-            let nominees = nominees.iter().map(|genome| genome.clone().into()).collect();
-            let mut contest = Contest::new(generation, generation, 64, 0.0, nominees);
-            while !contest.play_stint(&mut backend, &mut champion).unwrap().1 {}
-            let champion = champion.as_ref().unwrap();
-            (
-                champion.agent().brain().unwrap().genome().clone(),
-                champion.generation(),
-                champion.score().episodes,
-            )
-        };
-        assert_eq!(hold(1, &[Genome::ZERO, Genome::ZERO, NOVICE]), (NOVICE, 1, 64));
-        assert_eq!(hold(2, &[STEADY, NOVICE, Genome::ZERO]), (STEADY, 2, 64));
-        assert_eq!(hold(3, &[NOVICE]), (STEADY, 2, 128));
+    fn the_title_goes_by_the_same_episodes_and_not_by_the_holders_record() {
+        assert_eq!(
+            hold(64, None, &[Genome::ZERO, Genome::ZERO, NOVICE]),
+            (Some(NOVICE.into()), 64)
+        );
+        let (lucky, unlucky) = (holder(NOVICE, 1000), holder(STEADY, 0));
+        assert_eq!(
+            hold(64, Some(&lucky), &[Genome::ZERO, Genome::ZERO, STEADY]),
+            (Some(STEADY.into()), 64)
+        );
+        assert_eq!(hold(64, Some(&unlucky), &[NOVICE]), (None, 0));
+        assert_eq!(hold(65, Some(&unlucky), &[STEADY]), (None, 65));
     }
 }

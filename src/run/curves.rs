@@ -1,5 +1,7 @@
 //! Runs as a chart of their champions, against steps and against seconds.
 
+use std::collections::BTreeSet;
+
 use plotters::prelude::*;
 
 use super::{Config, Metrics, SavedRun, Steps};
@@ -14,13 +16,15 @@ const POINTS_PER_DOUBLING: usize = 64;
 /// Lines of one colour.
 struct Family<'a> {
     label: String,
+    /// What its results count.
+    food: &'static str,
     histories: Vec<&'a [Metrics]>,
     /// The rounds to draw, each with its result.
     points: fn(&[Metrics]) -> Vec<(&Metrics, f64)>,
 }
 
 /// An SVG of each run's champion. Runs that differ only in their seeds, budgets and hardware share a
-/// colour.
+/// colour, and each world has its own row of panels.
 pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
     let histories: Vec<_> = runs.iter().map(SavedRun::history).collect::<Result<_>>()?;
     let mut kin: Vec<(&SavedRun, Vec<&[Metrics]>)> = Vec::new();
@@ -41,16 +45,21 @@ pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
             others => format!(" and {others} more"),
         };
         let label = format!("{}: {}{others}", name(first.config()), first.folder().display());
-        Family { label, histories, points: champions }
+        Ok(Family { label, food: first.config().world()?.food(), histories, points: champions })
     });
-    draw("The champion's mean result", &families.collect::<Vec<_>>())
+    draw("The champion's mean result", &families.collect::<Result<Vec<_>>>()?)
 }
 
 /// An SVG of a run's champion, and of the snakes that it trains on.
 pub(super) fn of_one_run(config: &Config, history: &[Metrics]) -> Result<String> {
-    let line =
-        |label: &str, points| Family { label: label.into(), histories: vec![history], points };
-    let title = format!("Mean {}: {}", config.world()?.food(), name(config));
+    let food = config.world()?.food();
+    let line = |label: &str, points| Family {
+        label: label.into(),
+        food,
+        histories: vec![history],
+        points,
+    };
+    let title = format!("Mean {food}: {}", name(config));
     draw(&title, &[line("The champion", champions), line("Lives in training", means)])
 }
 
@@ -79,15 +88,21 @@ fn means(mut history: &[Metrics]) -> Vec<(&Metrics, f64)> {
 
 fn draw(title: &str, families: &[Family]) -> Result<String> {
     let heading_height = 52 + 20 * families.len() as u32;
-    chart::svg((1000, heading_height + 420), |page| {
+    let foods: BTreeSet<_> = families.iter().map(|family| family.food).collect();
+    chart::svg((1000, heading_height + 420 * foods.len().max(1) as u32), |page| {
         let (heading, panels) = page.split_vertically(heading_height);
         heading.draw_text(title, &(FONT, 24).into(), (24, 16))?;
         for ((family, row), &colour) in families.iter().zip(0..).zip(colours()) {
             chart::key(&heading, (24, 58 + 20 * row), colour, &family.label)?;
         }
-        let (left, right) = panels.split_horizontally(500);
-        draw_panel(&left, families, "steps", |round| round.steps as f64)?;
-        draw_panel(&right, families, "seconds", |round| round.seconds)
+        for (row, food) in
+            panels.split_evenly((foods.len().max(1), 1)).iter().zip(foods.iter().rev())
+        {
+            let (left, right) = row.split_horizontally(500);
+            draw_panel(&left, families, ["steps", food], |round| round.steps as f64)?;
+            draw_panel(&right, families, ["seconds", food], |round| round.seconds)?;
+        }
+        Ok(())
     })
 }
 
@@ -96,9 +111,15 @@ fn colours() -> impl Iterator<Item = &'static RGBColor> {
     COLOURS.iter().cycle().skip(1)
 }
 
-fn draw_panel(panel: &Area, families: &[Family], unit: &str, cost: fn(&Metrics) -> f64) -> Drawn {
+fn draw_panel(
+    panel: &Area,
+    families: &[Family],
+    [unit, food]: [&str; 2],
+    cost: fn(&Metrics) -> f64,
+) -> Drawn {
     let mut lines = Vec::new();
-    for (family, colour) in families.iter().zip(colours()) {
+    for (family, colour) in families.iter().zip(colours()).filter(|(family, _)| family.food == food)
+    {
         for history in &family.histories {
             let points =
                 (family.points)(history).into_iter().map(|(round, result)| (cost(round), result));
@@ -116,7 +137,7 @@ fn draw_panel(panel: &Area, families: &[Family], unit: &str, cost: fn(&Metrics) 
     let mut chart = ChartBuilder::on(panel)
         .margin(14)
         .x_label_area_size(40)
-        .y_label_area_size(40)
+        .y_label_area_size(56)
         .build_cartesian_2d((first..1.2 * last).log_scale(), 0.0..1.05 * best)?;
     chart
         .configure_mesh()
@@ -124,6 +145,7 @@ fn draw_panel(panel: &Area, families: &[Family], unit: &str, cost: fn(&Metrics) 
         .bold_line_style(BLACK.mix(0.15))
         .label_style((FONT, 14))
         .x_desc(unit)
+        .y_desc(food)
         .x_label_formatter(&|&cost| {
             if cost < 1.0 {
                 format!("{}", cost as f32)

@@ -26,6 +26,11 @@ pub fn evaluate(
     Ok(compare(backend, std::slice::from_ref(agent), episodes, seed, progress)?[0].summary)
 }
 
+/// The seed of the arena or the game that [`evaluate`] plays as one of its episodes.
+pub fn episode_seed(seed: u64, episode: usize) -> u64 {
+    streams::seed(Purpose::Evaluation, &[seed, episode as u64])
+}
+
 /// How one of several snakes did.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Standing {
@@ -33,6 +38,7 @@ pub struct Standing {
     #[serde(flatten)]
     pub summary: Summary,
     /// How far it is behind the leader, which is the first with the highest mean and has `None`.
+    /// So have all, unless they play the same game.
     pub behind: Option<Gap>,
 }
 
@@ -56,16 +62,19 @@ pub fn compare(
     mut progress: impl FnMut(usize),
 ) -> Result<Vec<Standing>> {
     check_range("episodes", episodes, 1..=MAX_EPISODES / agents.len().max(1))?;
-    let pick = |index: usize| {
-        (index / episodes, streams::seed(Purpose::Evaluation, &[seed, (index % episodes) as u64]))
-    };
+    let pick = |index: usize| (index / episodes, episode_seed(seed, index % episodes));
     let mut played = Episodes::new(agents.len() * episodes);
     while !played.is_done() {
         played.play_agents(backend, agents, pick)?;
         progress(played.finished());
     }
     let outcomes: Vec<_> = played.outcomes().collect();
-    Ok(standings(&outcomes.chunks(episodes).collect::<Vec<_>>()))
+    let mut standings = standings(&outcomes.chunks(episodes).collect::<Vec<_>>());
+    // The grid's two kinds of network start differently and starve differently.
+    if agents.windows(2).any(|pair| pair[0].format() != pair[1].format()) {
+        standings.iter_mut().for_each(|standing| standing.behind = None);
+    }
+    Ok(standings)
 }
 
 fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {

@@ -5,8 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::agent::{Agent, Format};
+use crate::agent::{Agent, Format, external_data};
 use crate::error::{Error, Result};
+
+/// How the name of a snake that [`save_agent`] writes starts.
+pub const SAVED_SNAKE: &str = "snake-";
 
 /// Reads a file that should hold `what`, and refuses one past `limit` without reading the rest.
 pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
@@ -26,7 +29,15 @@ pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
 
 pub fn read_agent(path: &Path) -> Result<Agent> {
     let format = Format::of(path);
-    let bytes = read_small(path, &format!("a .{} file", format.extension()), format.max_bytes())?;
+    let mut bytes =
+        read_small(path, &format!("a .{} file", format.extension()), format.max_bytes())?;
+    if format == Format::Onnx {
+        // A link's weights are beside what it leads to, if they are not beside the link.
+        let inline = |path: &Path| external_data::inline(&bytes, path, format.max_bytes());
+        bytes = inline(path).or_else(|error| {
+            path.canonicalize().ok().and_then(|real| inline(&real).ok()).ok_or(error)
+        })?;
+    }
     Agent::from_bytes(format, &bytes).map_err(|problem| Error::content(path, problem))
 }
 
@@ -43,7 +54,7 @@ pub fn save_agent(folder: &Path, agent: &Agent) -> Result<PathBuf> {
             humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-")
         }
     };
-    let path = folder.join(format!("snake-{mark}.{}", agent.format().extension()));
+    let path = folder.join(format!("{SAVED_SNAKE}{mark}.{}", agent.format().extension()));
     replace(&path, &bytes)?;
     Ok(path)
 }
@@ -52,26 +63,32 @@ pub fn save_agent(folder: &Path, agent: &Agent) -> Result<PathBuf> {
 ///
 /// The draft has a fixed name, so that kills leave no pile of them. One writer at a time may call.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_with(path, |file| file.write_all(bytes))
+}
+
+/// Like [`replace`], for contents that `fill` writes.
+pub fn replace_with<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
     let draft = path.with_added_extension("tmp");
-    let write = || -> io::Result<()> {
+    let write = || {
         let mut file = File::create(&draft)?;
-        file.write_all(bytes)?;
+        let result = fill(&mut file)?;
         file.sync_all()?;
-        fs::rename(&draft, path)
+        fs::rename(&draft, path).map(|()| result)
     };
     write().inspect_err(|_| _ = fs::remove_file(&draft)).map_err(Error::io("write", path))
 }
 
-/// Makes a file hold these bytes, writing only from where it differs. So a program that has the file
-/// open, and follows it as it grows, reads each byte once.
-pub fn extend(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Makes a file end with these bytes from `offset`, writing only from where it differs. So a program
+/// that has the file open, and follows it as it grows, reads each byte once.
+pub fn extend(path: &Path, offset: u64, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let mut file =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         let mut old = Vec::new();
+        file.seek(SeekFrom::Start(offset))?;
         (&file).take(bytes.len() as u64).read_to_end(&mut old)?;
         let same = old.iter().zip(bytes).take_while(|(old, new)| old == new).count();
-        file.set_len(same as u64)?;
+        file.set_len(offset + same as u64)?;
         file.seek(SeekFrom::End(0))?;
         file.write_all(&bytes[same..])
     };

@@ -1,48 +1,40 @@
 //! A run's folder, which one process at a time may write.
 //!
-//! The checkpoint is the truth. The other files are made from it and written after it, so a kill
-//! can leave them one save behind, and never ahead.
+//! The checkpoint is the truth. The [other files](super::outputs) are made from it and written after
+//! it, so a kill can leave them one save behind, and never ahead.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::budget::Steps;
+use super::checkpoint::{self, Header};
 use super::config::Config;
+use super::outputs::{self, CONFIG, Outputs};
 use super::trainer::Trainer;
-use super::{checkpoint, curves, files, metrics, tensorboard};
 use crate::error::{Error, Result};
 
 pub const CHECKPOINT: &str = "checkpoint.bin";
-pub const CONFIG: &str = "config.toml";
-pub const METRICS: &str = "metrics.csv";
-const CURVE: &str = "curve.svg";
-/// TensorBoard finds a run by the middle of this name.
-const EVENTS: &str = "events.out.tfevents.snakepit";
 const LOCK: &str = ".lock";
-
-/// These take the extension of the run's models.
-pub const CHAMPION: &str = "champion";
-const FOUNDER: &str = "start";
-
-const CONFIG_PREAMBLE: &str = "\
-# `snakepit train --config` with this file repeats the run as far as it has come, which is what
-# `steps` says. To change a setting, edit a copy: the run rewrites this file.
-
-";
 
 pub struct Folder {
     pub path: PathBuf,
+    /// The checkpoint as this process last read or wrote it. A folder that holds any other is not this
+    /// run's any more: it has been moved, and another may have taken its name.
+    saved: Option<Header>,
+    /// Whether this process made it.
+    is_new: bool,
+    outputs: Outputs,
     /// The operating system lets go of it however the process ends.
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Folder {
     /// Claims a folder for a new run, unless that would overwrite something.
     pub fn create(path: &Path, config: &Config) -> Result<Self> {
         refuse_if_taken(path, config)?;
+        let is_new = !path.exists();
         fs::create_dir_all(path).map_err(Error::io("create", path))?;
-        let folder = Self::lock(path)?;
+        let folder = Self::lock(path, is_new)?;
         // Another process may have come and gone since the first look.
         refuse_if_taken(path, config)?;
         Ok(folder)
@@ -55,15 +47,15 @@ impl Folder {
         loop {
             let path = parent.join(number.to_string());
             match fs::create_dir(&path) {
-                Ok(()) => return Self::lock(&path),
+                Ok(()) => return Self::lock(&path, true),
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => number += 1,
                 Err(cause) => return Err(Error::io("create", &path)(cause)),
             }
         }
     }
 
-    /// Claims a folder that holds a run, and loads it.
-    pub fn open(path: &Path) -> Result<(Self, Config, Trainer)> {
+    /// Claims a folder that holds a run, and loads it, with any edits to its config that a run allows.
+    pub fn open(path: &Path) -> Result<(Self, Config, Trainer, Option<Config>)> {
         let saved = path.join(CHECKPOINT);
         if !saved.try_exists().unwrap_or(path.is_dir()) {
             let found = if path.exists() { "none" } else { "no such folder" };
@@ -72,41 +64,40 @@ impl Folder {
                 format!("expected a run folder with a {CHECKPOINT}, found {found}"),
             ));
         }
-        let folder = Self::lock(path)?;
-        let (config, trainer) = checkpoint::load(&saved)?;
+        let mut folder = Self::lock(path, false)?;
+        let (header, config, trainer) = checkpoint::load(&saved)?;
+        (folder.saved, folder.outputs) = (Some(header), Outputs::found_in(path));
         let shown = path.join(CONFIG);
-        if shown.exists() && !Config::load(&shown)?.breeds_as(&config) {
+        let edited = shown.exists().then(|| Config::load(&shown)).transpose()?;
+        if edited.as_ref().is_some_and(|edited| !edited.breeds_as(&config)) {
             let problem = "its settings were changed, but a run keeps those that it began with; \
                            move the file away to resume, and pass it to `train --config` for a new run";
             return Err(Error::content(&shown, problem));
         }
-        Ok((folder, config, trainer))
+        Ok((folder, config, trainer, edited))
     }
 
-    pub fn save(&self, config: &Config, trainer: &Trainer) -> Result<()> {
-        checkpoint::save(&self.path.join(CHECKPOINT), config, trainer)?;
-        let write = |name: &str, bytes: &[u8]| files::replace(&self.path.join(name), bytes);
-        let mut repeat = config.clone();
-        if let steps @ 1.. = trainer.settled_steps() {
-            (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
-        }
-        if let Some(founder) = &trainer.founder {
-            write(&model_name(FOUNDER, config), &founder.to_bytes())?;
-            repeat.from = Some(model_name(FOUNDER, config).into());
-        }
-        write(CONFIG, [CONFIG_PREAMBLE, &repeat.to_toml()?].concat().as_bytes())?;
-        let history = &trainer.history;
-        if let Some(champion) = &trainer.champion {
-            write(&model_name(CHAMPION, config), &champion.agent().to_bytes())?;
-            write(CURVE, curves::of_one_run(config, history)?.as_bytes())?;
-        }
-        let csv = metrics::to_csv(history).map_err(Error::io("write", &self.path.join(METRICS)))?;
-        write(METRICS, &csv)?;
-        let events = tensorboard::to_events(history, &config.world()?, trainer.began);
-        files::extend(&self.path.join(EVENTS), &events)
+    /// Saves the run. Only the checkpoint can fail it: trouble with any other file is returned as a
+    /// note, and that file is tried again at the next save.
+    pub fn save(&mut self, config: &Config, trainer: &Trainer) -> Result<Vec<String>> {
+        let path = self.path.join(CHECKPOINT);
+        self.check_is_ours()?;
+        let saved = checkpoint::save(&path, config, trainer);
+        self.saved = Some(saved.or_else(|error| self.check_is_ours().and(Err(error)))?);
+        let is_ours = || checkpoint::load_header(&path).is_ok_and(|found| found == self.saved);
+        Ok(self.outputs.update(&self.path, config, trainer, is_ours))
     }
 
-    fn lock(path: &Path) -> Result<Self> {
+    fn check_is_ours(&self) -> Result<()> {
+        match checkpoint::load_header(&self.path.join(CHECKPOINT))? == self.saved {
+            true => Ok(()),
+            false => Err(Error::Displaced(self.path.clone())),
+        }
+    }
+
+    fn lock(path: &Path, is_new: bool) -> Result<Self> {
+        let outputs = Outputs::default();
+        let mut folder = Self { path: path.into(), saved: None, is_new, outputs, lock: None };
         // Windows locks no file that is open only to append.
         let lock = File::options()
             .read(true)
@@ -115,31 +106,47 @@ impl Folder {
             .open(path.join(LOCK))
             .map_err(Error::io("write in", path))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.into(), _lock: lock }),
+            Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
-                Err(Error::content(path, "another process is writing this run"))
+                folder.is_new = false;
+                return Err(Error::content(path, "another process is writing this run"));
             }
-            Err(TryLockError::Error(cause)) => Err(Error::io("lock", path)(cause)),
+            // A second writer is then found at a save, when the checkpoint is not as it was left.
+            Err(TryLockError::Error(cause)) if has_no_locks(&cause) => {}
+            Err(TryLockError::Error(cause)) => return Err(Error::io("lock", path)(cause)),
+        }
+        folder.lock = Some(lock);
+        Ok(folder)
+    }
+}
+
+/// A start that fails leaves no empty folder behind.
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if self.is_new && self.saved.is_none() && !self.path.join(CHECKPOINT).exists() {
+            self.lock = None;
+            _ = fs::remove_file(self.path.join(LOCK));
+            _ = fs::remove_dir(&self.path);
         }
     }
 }
 
-/// The name of one of a run's model files.
-pub fn model_name(stem: &str, config: &Config) -> String {
-    format!("{stem}.{}", config.algorithm.format().extension())
+/// Lustre without its `flock` option has none, and nor has NFS without its lock daemon.
+fn has_no_locks(cause: &io::Error) -> bool {
+    #[cfg(unix)]
+    if matches!(cause.raw_os_error(), Some(libc::ENOLCK | libc::EOPNOTSUPP)) {
+        return true;
+    }
+    cause.kind() == ErrorKind::Unsupported
 }
 
 fn refuse_if_taken(path: &Path, config: &Config) -> Result<()> {
-    let [champion, founder] = [CHAMPION, FOUNDER].map(|stem| model_name(stem, config));
-    match [CHECKPOINT, CONFIG, &champion, METRICS, &founder, CURVE, EVENTS]
-        .into_iter()
-        .find(|name| path.join(name).exists())
-    {
+    if path.join(CHECKPOINT).exists() {
+        let problem = "it already holds a run; resume that, or choose another folder";
+        return Err(Error::content(path, problem));
+    }
+    match outputs::names(config).into_iter().find(|name| path.join(name).exists()) {
         None => Ok(()),
-        Some(CHECKPOINT) => Err(Error::content(
-            path,
-            "it already holds a run; resume that, or choose another folder",
-        )),
         Some(name) => Err(Error::content(
             path,
             format!("a run would overwrite its {name}; choose another folder"),

@@ -12,6 +12,9 @@ const PROCESS: u64 = 80 << 20;
 const NEAT_GENOME: u64 = 9 << 10;
 const DQN_BOARD: u64 = 16 << 10;
 
+/// A round in the history, its line of CSV, and its event while that file is checked.
+pub const BYTES_PER_ROUND: u64 = 900;
+
 /// An estimate of the peak, which comes while a checkpoint holds a second copy of each genome.
 pub fn footprint(config: &Config, backend: &Backend) -> u64 {
     let (rules, population) = (&config.rules, config.population() as u64);
@@ -32,9 +35,9 @@ pub fn footprint(config: &Config, backend: &Backend) -> u64 {
                 48 * population + parents + at_play * (snake + arena)
             }
             Algorithm::Es => 64 * population + at_play * (snake + arena),
-            // A round's decisions, and their copy in a checkpoint.
+            // A round's decisions, and their copy while a checkpoint is read.
             Algorithm::Ppo => {
-                population * (snake + arena + 3 * PpoSettings::BYTES_PER_SNAKE as u64)
+                population * (snake + arena + 2 * PpoSettings::BYTES_PER_SNAKE as u64)
             }
             // Three generations' worth of genomes, with room to grow, and each game's outcome.
             Algorithm::Neat => population * (3 * NEAT_GENOME + 64 * config.neat.games as u64),

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use clap::ValueEnum;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedMutRandom, IndexedRandom};
 
 use super::trainer::Trainer;
 use super::{Config, Model, checkpoint, curves, tensorboard};
@@ -32,6 +32,11 @@ classic.snakes_per_arena = 2
 dqn = { hidden = 2, batch = 4, replay = 1, attempt_rounds = 2 }
 champion = { candidates = 3, growth = 0.0, min_episodes = 2, max_episodes = 2 }
 ";
+
+fn small_run(algorithm: &str) -> Config {
+    let config = Config::from_toml(&format!("algorithm = '{algorithm}'{SMALL_RUN}")).unwrap();
+    config.pruned().unwrap().completed().unwrap()
+}
 
 fn cases(usual: usize) -> usize {
     usual * std::env::var("SNAKEPIT_FUZZ").map_or(1, |times| times.parse().unwrap())
@@ -79,10 +84,15 @@ fn finish_round(config: &Config, mut trainer: Trainer) {
         assert!(stints < MAX_STINTS, "it is stuck");
     }
     curves::of_one_run(config, &trainer.history).unwrap();
-    tensorboard::to_events(&trainer.history, &config.world().unwrap(), trainer.began);
+    tensorboard::append(
+        &mut Vec::new(),
+        &trainer.history,
+        &config.world().unwrap(),
+        trainer.progress.began,
+    );
 }
 
-/// A checkpoint's payload, and where each of its numbers, lengths and strings lies.
+/// A run in postcard, where each of its numbers, lengths and strings is easy to find and to change.
 #[derive(Default)]
 struct Fields {
     bytes: Vec<u8>,
@@ -149,22 +159,47 @@ impl Fields {
 }
 
 fn fuzz_checkpoints(algorithm: &str) {
-    let config = Config::from_toml(&format!("algorithm = '{algorithm}'{SMALL_RUN}")).unwrap();
-    let config = config.completed().unwrap();
+    let config = small_run(algorithm);
     let (mut backend, rng) = (open(&config), &mut breeder(&[0]));
     let mut trainer = Trainer::new(&config, None, &backend).unwrap();
     let mut moments = Vec::new();
     while trainer.history.len() < 3 {
         assert!(trainer.is_sound(&config).unwrap());
-        let saved = (config.to_toml().unwrap(), &trainer);
-        moments.push(postcard::serialize_with_flavor(&saved, Fields::default()).unwrap());
+        moments.push(postcard::serialize_with_flavor(&trainer, Fields::default()).unwrap());
         trainer.play_stint(&config, &mut backend, u32::MAX).unwrap();
     }
     let inputs = (0..cases(500)).map(|_| moments.choose(rng).unwrap().mutated(rng));
-    fuzz(algorithm, inputs, |payload| {
-        let decoded = frugally(|| checkpoint::decode(payload));
-        decoded.map(|(config, trainer)| finish_round(&config, trainer)).is_ok()
+    let payloads = inputs.filter_map(|input| {
+        let (trainer, mut payload) = (postcard::from_bytes(&input).ok()?, Vec::new());
+        checkpoint::encode(&config, &trainer, &mut payload).ok().map(|()| payload)
     });
+    fuzz(algorithm, payloads, is_accepted);
+}
+
+fn is_accepted(payload: &[u8]) -> bool {
+    let decoded = frugally(|| checkpoint::decode(payload));
+    decoded.map(|(config, trainer)| finish_round(&config, trainer)).is_ok()
+}
+
+#[test]
+fn no_stray_byte_in_either_version_panics_hangs_or_takes_much_memory() {
+    let rng = &mut breeder(&[2]);
+    for algorithm in ["ga", "es", "neat", "dqn"] {
+        let path =
+            format!("{}/tests/data/runs/{algorithm}/checkpoint.bin", env!("CARGO_MANIFEST_DIR"));
+        let old = std::fs::read(path).unwrap().split_off(size_of::<checkpoint::Header>());
+        let new = checkpoint::migrate_v3(old.clone()).unwrap();
+        let mut damaged = |payload: &[u8]| {
+            let mut payload = payload.to_vec();
+            *payload.choose_mut(rng).unwrap() = rng.random();
+            payload
+        };
+        let inputs = (0..cases(100)).flat_map(|_| {
+            let migrated = frugally(|| checkpoint::migrate_v3(damaged(&old)));
+            migrated.into_iter().chain([damaged(&new)])
+        });
+        fuzz(algorithm, inputs, is_accepted);
+    }
 }
 
 #[test]
@@ -205,7 +240,7 @@ fn any_genome_that_is_accepted_plays_breeds_and_survives_its_file() {
         }
         bytes
     });
-    let config = Config::from_toml(&format!("algorithm = 'neat'{SMALL_RUN}")).unwrap();
+    let config = small_run("neat");
     fuzz("genome", inputs, |bytes| {
         let Ok(agent) = frugally(|| Agent::from_bytes(Format::Genome, bytes)) else { return false };
         assert_eq!(Agent::from_bytes(Format::Genome, &agent.to_bytes()).unwrap(), agent);

@@ -33,7 +33,7 @@ pub struct Metrics {
     pub timeout: f64,
     /// The share that filled the board.
     pub wins: f64,
-    /// The chance that a bit or a byte mutates, the σ of `es`, `ppo` or `neat`, or `dqn`'s ε.
+    /// The chance that a bit flips, the σ of a gene's change, or the ε that a round of `dqn` began with.
     pub mutation_rate: f64,
     /// How many `neat` has.
     pub species: usize,
@@ -51,7 +51,6 @@ impl Metrics {
         champion: Option<&Champion>,
     ) -> Self {
         let (lives, champion) = (report.lives.summary(), champion.map(Champion::score));
-        let rounded = |figure: f64| (figure * 1e5).round() / 1e5;
         Self {
             generation: report.generation,
             steps,
@@ -73,15 +72,7 @@ impl Metrics {
     }
 }
 
-/// The history as CSV, with its header even if it is empty.
-pub(super) fn to_csv(history: &[Metrics]) -> std::io::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    // The writer takes its header from the first row.
-    let placeholder = history.is_empty().then(Metrics::default);
-    history.iter().chain(&placeholder).try_for_each(|row| writer.serialize(row))?;
-    let mut bytes = writer.into_inner().map_err(|error| error.into_error())?;
-    if placeholder.is_some() {
-        bytes.truncate(bytes.split_inclusive(|&byte| byte == b'\n').next().map_or(0, <[u8]>::len));
-    }
-    Ok(bytes)
+/// To five decimal places.
+pub(super) fn rounded(figure: f64) -> f64 {
+    (figure * 1e5).round() / 1e5
 }

@@ -28,24 +28,38 @@ pub enum Model {
 }
 
 impl Model {
-    /// Loads a model file, or the champion of a run folder.
+    /// Loads a model file, or the champion of a run folder. A model that was bred in a run, and is
+    /// still in its folder, has that run's rules.
     ///
     /// The names of the [built-in](Self::built_in) models stand for those, unless there is a file or
     /// a folder of that name.
     pub fn load(path: &Path) -> Result<Self> {
+        Self::load_with_source(path).map(|(model, _)| model)
+    }
+
+    /// The same, with the file that its rules came from, unless they are the defaults for want of one.
+    pub fn load_with_source(path: &Path) -> Result<(Self, Option<PathBuf>)> {
         if !path.exists()
             && let Some(model) = path.to_str().and_then(Self::built_in)
         {
-            return Ok(model);
+            return Ok((model, None));
         }
-        let Some(run) = SavedRun::named_by(path)? else { return read_agent(path).map(Self::from) };
         let none_yet = || {
             Error::content(
                 path,
                 "this run has no champion, since its first generation has not ended",
             )
         };
-        Ok(Self::from(run.champion()?.ok_or_else(none_yet)?).in_world(run.config().world()?))
+        let (agent, run) = match SavedRun::named_by(path)? {
+            Some(run) => (run.champion()?.ok_or_else(none_yet)?, Some(run)),
+            None => (read_agent(path)?, SavedRun::home_of(path)?),
+        };
+        Ok(match run {
+            Some(run) => {
+                (Self::from(agent).in_world(run.config().world()?), Some(run.source().into()))
+            }
+            None => (agent.into(), None),
+        })
     }
 
     /// `champion`, `champion-neat` or `champion-dqn`.
@@ -76,7 +90,7 @@ impl Model {
     }
 
     /// The same network under other rules. Those of another world change nothing.
-    fn in_world(self, world: World) -> Self {
+    pub fn in_world(self, world: World) -> Self {
         match (self, world) {
             (Self::Arena(brain, _), World::Arena(rules)) => Self::Arena(brain, rules),
             (Self::Grid(pilot, _), World::Grid(board)) => Self::Grid(pilot, board),

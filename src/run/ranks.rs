@@ -6,17 +6,17 @@
 use super::config::Config;
 use super::trainer::Trainer;
 use crate::backend::Cluster;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Rank 0's side of handing the run over.
 pub fn send(cluster: Cluster, config: &Config, trainer: &Trainer) -> Result<()> {
     config.validate_for(cluster)?;
     if cluster.ranks() > 1 {
-        cluster.exchange(serde_bytes::ByteBuf::from(super::checkpoint::encode(
-            config,
-            trainer,
-            Vec::new(),
-        )?))?;
+        let mut payload = Vec::new();
+        super::checkpoint::encode(config, trainer, &mut payload).map_err(|cause| {
+            Error::Invalid(format!("cannot send the run to the other ranks: {cause}"))
+        })?;
+        cluster.exchange(serde_bytes::ByteBuf::from(payload))?;
     }
     Ok(())
 }

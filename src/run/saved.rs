@@ -2,38 +2,89 @@
 
 use std::path::{Path, PathBuf};
 
+use super::checkpoint;
 use super::config::Config;
-use super::files::read_agent;
-use super::folder::{CHAMPION, CHECKPOINT, CONFIG, METRICS, model_name};
+use super::files::{SAVED_SNAKE, read_agent, read_small};
+use super::folder::CHECKPOINT;
 use super::metrics::Metrics;
-use crate::agent::Agent;
+use super::outputs::{self, CHAMPION, CHAMPIONS, CONFIG, CONFIG_MARK, METRICS, model_name};
+use crate::agent::{Agent, Format};
 use crate::error::{Error, Result};
 
 /// A run folder, open for reading. It takes no lock, since a run replaces its files whole.
 pub struct SavedRun {
     folder: PathBuf,
     config: Config,
+    /// The file that the config came from.
+    source: PathBuf,
 }
 
 impl SavedRun {
-    /// Reads the run's settings.
+    /// Reads the run's settings: from its checkpoint, since its `config.toml` may have been edited, or
+    /// from that if there is no checkpoint to read.
     pub fn open(folder: &Path) -> Result<Self> {
-        if !folder.join(CONFIG).exists() {
-            return Err(Error::content(
-                folder,
-                format!("expected a run folder with a {CONFIG} and a champion, found no {CONFIG}"),
-            ));
-        }
-        Ok(Self { folder: folder.into(), config: Config::load(&folder.join(CONFIG))? })
+        let [checkpoint, shown] = [CHECKPOINT, CONFIG].map(|name| folder.join(name));
+        let (config, source) = match checkpoint::load_config(&checkpoint) {
+            Ok(config) => (config, checkpoint),
+            Err(_) if shown.exists() => (Config::load(&shown)?, shown),
+            Err(error) if checkpoint.exists() => return Err(error),
+            Err(_) => {
+                let problem = format!(
+                    "expected a run folder with a {CONFIG} and a champion, found no {CONFIG}"
+                );
+                return Err(Error::content(folder, problem));
+            }
+        };
+        Ok(Self { folder: folder.into(), config, source })
     }
 
-    /// The run that a path names: a folder, or the champion file inside one. `None` for other files.
+    /// Whether a run has been saved in a folder.
+    pub fn exists(folder: &Path) -> bool {
+        let is_a_runs = |config: Vec<u8>| String::from_utf8_lossy(&config).contains(CONFIG_MARK);
+        folder.join(CHECKPOINT).exists()
+            || folder.join(CONFIG).is_file() && folder.join(METRICS).exists()
+            || read_small(&folder.join(CONFIG), "a config", 1 << 20).is_ok_and(is_a_runs)
+    }
+
+    /// Whether a path is that of a file that some run has written, or will.
+    pub fn owns(file: &Path) -> bool {
+        let Some((folder, name)) = split(file) else { return false };
+        let is_named = |run: Self| outputs::names(&run.config).iter().any(|own| *own == name);
+        Self::exists(folder) && (name == CHECKPOINT || Self::open(folder).is_ok_and(is_named))
+    }
+
+    /// The run that a path names: a folder, or its champion's file, or a link to that.
     pub(crate) fn named_by(path: &Path) -> Result<Option<Self>> {
-        let is_its_champion = path.file_stem().is_some_and(|stem| stem == CHAMPION)
-            && path.with_file_name(CHECKPOINT).exists();
-        let folder = if is_its_champion { path.parent() } else { path.is_dir().then_some(path) };
-        let run = folder.map(Self::open).transpose()?;
-        Ok(run.filter(|run| !is_its_champion || path.ends_with(model_name(CHAMPION, &run.config))))
+        if path.is_dir() {
+            return Self::open(path).map(Some);
+        }
+        Self::find(path, |folder, stem| (stem == CHAMPION).then_some(folder))
+    }
+
+    /// The run in which a model was bred, if it is a past champion, or was saved there by the viewer.
+    pub(crate) fn home_of(model: &Path) -> Result<Option<Self>> {
+        Self::find(model, |folder, stem| match folder.ends_with(CHAMPIONS) {
+            true => folder.parent(),
+            false => stem.starts_with(SAVED_SNAKE).then_some(folder),
+        })
+    }
+
+    /// `home` is given a model's folder and its stem, where it is and where any link leads.
+    fn find(
+        model: &Path,
+        home: impl for<'a> Fn(&'a Path, &str) -> Option<&'a Path>,
+    ) -> Result<Option<Self>> {
+        for path in [Some(model.into()), model.canonicalize().ok()].iter().flatten() {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            if let Some(folder) = path.parent().and_then(|folder| home(folder, &stem))
+                && path.extension().is_some_and(|found| found == Format::of(path).extension())
+                && Self::exists(folder)
+            {
+                let run = Self::open(folder)?;
+                return Ok((run.config.algorithm.format() == Format::of(path)).then_some(run));
+            }
+        }
+        Ok(None)
     }
 
     /// Where it is.
@@ -46,10 +97,23 @@ impl SavedRun {
         &self.config
     }
 
-    /// Its champion as last saved, if it has one yet.
+    /// The file that those were read from.
+    pub fn source(&self) -> &Path {
+        &self.source
+    }
+
+    /// Its champion as last saved, if it has one yet. If its file is gone, the checkpoint has it.
     pub fn champion(&self) -> Result<Option<Agent>> {
-        let path = self.folder.join(model_name(CHAMPION, &self.config));
-        path.exists().then(|| read_agent(&path)).transpose()
+        let [path, checkpoint] =
+            [&model_name(CHAMPION, &self.config), CHECKPOINT].map(|name| self.folder.join(name));
+        if !path.exists() && self.history().is_ok_and(|history| history.is_empty()) {
+            return Ok(None);
+        }
+        if path.exists() || !checkpoint.exists() {
+            return read_agent(&path).map(Some);
+        }
+        let (.., mut trainer) = checkpoint::load(&checkpoint)?;
+        Ok(trainer.champions.pop().map(|champion| champion.agent))
     }
 
     /// Its metrics as last saved.
@@ -59,4 +123,8 @@ impl SavedRun {
             .and_then(|reader| reader.into_deserialize().collect())
             .map_err(|problem| Error::content(&path, problem))
     }
+}
+
+fn split(file: &Path) -> Option<(&Path, &str)> {
+    Some((file.parent()?, file.file_name()?.to_str()?))
 }

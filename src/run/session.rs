@@ -4,11 +4,13 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::budget::Steps;
 use super::champion::Champion;
 use super::config::{Config, Overrides};
-use super::folder::{CHAMPION, Folder, model_name};
-use super::footprint::footprint;
+use super::folder::Folder;
+use super::footprint::{BYTES_PER_ROUND, footprint};
 use super::metrics::Metrics;
+use super::outputs::{CHAMPION, model_name};
 use super::ranks;
 use super::trainer::Trainer;
 use crate::agent::Agent;
@@ -47,6 +49,11 @@ pub struct Run {
     next_save: Instant,
     /// A failed stint leaves the trainer part-way, and it must then never be saved.
     broken: bool,
+    /// Whether nothing has been played since the last save.
+    is_saved: bool,
+    /// Whether this sitting was given a budget that the run had already passed.
+    is_spent: bool,
+    notes: Vec<String>,
 }
 
 impl Run {
@@ -63,19 +70,42 @@ impl Run {
     /// Reopens a run, to go on to its budget of steps.
     ///
     /// Its old time limit holds only if it has no such budget. A new time limit lifts a budget that
-    /// is already spent.
+    /// is already spent. A budget that the run has passed trains nothing, and leaves its own as it was.
+    ///
+    /// Edits to the budget and the hardware in its `config.toml` hold, unless they are overridden.
     pub fn resume(folder: &Path, overrides: &Overrides) -> Result<Self> {
-        let (folder, mut config, trainer) = Folder::open(folder)?;
-        if overrides.time.is_some() {
-            config.steps.take_if(|budget| budget.0 <= trainer.settled_steps());
+        let (folder, mut config, trainer, shown) = Folder::open(folder)?;
+        let (mut overrides, settled) = (overrides.clone(), trainer.settled_steps());
+        if let Some(Config { steps, time, backend, threads, adapter, simd, resident, .. }) = shown {
+            // Unless it was edited, the file says how far the run had come at some save.
+            let is_progress =
+                |steps: Steps| trainer.history.iter().any(|round| round.steps == steps.0);
+            let steps = steps.filter(|&steps| !is_progress(steps) && Some(steps) != config.steps);
+            overrides.steps = overrides.steps.or(steps);
+            overrides.time = overrides.time.or(time.filter(|&time| Some(time) != config.time));
+            config = Config { backend, threads, adapter, simd, resident, ..config };
+        }
+        let passed = overrides.steps.take_if(|budget| budget.0 <= settled);
+        if passed.is_some() {
+            overrides.time = None;
+        } else if overrides.time.is_some() {
+            config.steps.take_if(|budget| budget.0 <= settled);
         }
         if overrides.steps.or(config.steps).is_some() {
             config.time = None;
         }
-        config.apply(overrides);
+        config.apply(&overrides);
         config.validate()?;
         let backend = open_backend(&config, Cluster::default())?;
-        Self::saved(config, trainer, backend, Some(folder))
+        let mut run = Self::saved(config, trainer, backend, Some(folder))?;
+        if let Some(passed) = passed {
+            let settled = Steps(settled);
+            run.notes.push(format!(
+                "the run is already past {passed} steps, at {settled}; its own budget is kept"
+            ));
+            run.is_spent = true;
+        }
+        Ok(run)
     }
 
     /// On rank 0, before any training: hands the run to the other ranks, which [follow](Self::follow).
@@ -89,7 +119,8 @@ impl Run {
     /// Every rank then calls [`Self::train`], and all stop when any does.
     pub fn follow(cluster: Cluster, overrides: &Overrides) -> Result<Self> {
         let (mut config, trainer) = ranks::receive(cluster)?;
-        config.apply(overrides);
+        // The budget decides what is played together, so it must be the same on every rank.
+        config.apply(&Overrides { steps: None, ..overrides.clone() });
         let mut backend = open_backend(&config, cluster)?;
         require_memory(&config, &backend)?;
         backend.join(cluster);
@@ -120,6 +151,9 @@ impl Run {
             sitting: Instant::now(),
             next_save: Instant::now(),
             broken: false,
+            is_saved: false,
+            is_spent: false,
+            notes: Vec::new(),
         };
         run.save()?;
         Ok(run)
@@ -141,23 +175,24 @@ impl Run {
             }
             self.play_stint(u32::MAX)?;
         };
-        self.save()?;
+        if !self.is_saved {
+            self.save()?;
+        }
         Ok(ending)
     }
 
-    /// Saves if it is time to, and trains for a fraction of a second, in which the
+    /// Trains for a fraction of a second, and saves if it is time to. Meanwhile the
     /// [live arena](Self::live_arena) plays no more than `max_ticks`.
     ///
     /// It is for callers that set the pace, and that watch [`Self::ending`] and [save](Self::save)
     /// at the end themselves. The pace changes nothing that is bred.
     pub fn play_stint(&mut self, max_ticks: u32) -> Result<()> {
         self.check_unbroken()?;
-        if Instant::now() >= self.next_save {
-            self.save()?;
-        }
+        self.is_saved = false;
         self.trainer
             .play_stint(&self.config, &mut self.backend, max_ticks)
-            .inspect_err(|_| self.broken = true)
+            .inspect_err(|_| self.broken = true)?;
+        if Instant::now() >= self.next_save { self.save() } else { Ok(()) }
     }
 
     /// Writes its folder now.
@@ -168,7 +203,14 @@ impl Run {
             "a resume would refuse it"
         );
         let started = Instant::now();
-        self.folder.iter().try_for_each(|folder| folder.save(&self.config, &self.trainer))?;
+        if let Some(folder) = &mut self.folder {
+            for note in folder.save(&self.config, &self.trainer)? {
+                if !self.notes.contains(&note) {
+                    self.notes.push(note);
+                }
+            }
+        }
+        self.is_saved = true;
         self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * SAVE_RATIO);
         Ok(())
     }
@@ -185,7 +227,8 @@ impl Run {
 
     /// The limit that it has reached, if any.
     pub fn ending(&self) -> Option<Ending> {
-        if self.config.steps.is_some_and(|budget| self.trainer.settled_steps() >= budget.0) {
+        let is_reached = |budget: Steps| self.trainer.settled_steps() >= budget.0;
+        if self.is_spent || self.config.steps.is_some_and(is_reached) {
             return Some(Ending::Finished);
         }
         self.config
@@ -209,14 +252,15 @@ impl Run {
         &self.config
     }
 
-    /// An estimate of the most memory that it will take on this host, in bytes.
+    /// An estimate of the most memory that it will take on this host, in bytes. Each further round
+    /// adds some hundreds.
     pub fn footprint(&self) -> u64 {
-        footprint(&self.config, &self.backend)
+        footprint(&self.config, &self.backend) + BYTES_PER_ROUND * self.history().len() as u64
     }
 
     /// The seed that decides it.
     pub fn seed(&self) -> u64 {
-        self.trainer.seed
+        self.trainer.progress.seed
     }
 
     /// What it runs on.
@@ -233,13 +277,13 @@ impl Run {
     pub fn steps(&self) -> u64 {
         match self.ending() {
             Some(Ending::Finished) => self.trainer.settled_steps(),
-            _ => self.trainer.steps,
+            _ => self.trainer.progress.steps,
         }
     }
 
     /// Time spent training, over all sittings.
     pub fn time(&self) -> Duration {
-        self.trainer.time
+        self.trainer.progress.time
     }
 
     /// Generations completed.
@@ -254,7 +298,17 @@ impl Run {
 
     /// The best snake so far. There is none until the first round ends.
     pub fn champion(&self) -> Option<&Champion> {
-        self.trainer.champion.as_ref()
+        self.trainer.champions.last()
+    }
+
+    /// Every snake that has been its champion, in order.
+    pub fn champions(&self) -> &[Champion] {
+        &self.trainer.champions
+    }
+
+    /// What the user should know of since it was opened, such as a file that it could not update.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Where the champion is saved, once there is one.

@@ -72,10 +72,8 @@ pub fn prompt(ui: &Ui, floor: Rect, text: String) {
 /// How the user's life went.
 pub fn obituary(life: Outcome) -> String {
     let end = match life.death {
-        Some(Death::Wall) => "hit a wall",
         Some(Death::Itself) => "hit yourself",
-        Some(Death::Starved) => "starved",
-        Some(Death::Timeout) => "ran out of time",
+        Some(death) => death.cause(),
         None => "won",
     };
     format!("You ate {} and {end}.", life.eaten)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, RwLock};
 
 use super::bulletin::Bulletin;
 use super::keys::Action;
@@ -27,6 +27,8 @@ pub struct Controls {
 pub struct Link {
     controls: Mutex<Controls>,
     changed: Condvar,
+    /// Each thread that may have a run to save holds it for reading.
+    working: RwLock<()>,
     bulletin: Mutex<Arc<Bulletin>>,
     snapshot: Mutex<Option<Arc<Snapshot>>>,
     wake_window: Box<dyn Fn() + Send + Sync>,
@@ -37,6 +39,7 @@ impl Link {
         Self {
             controls: Mutex::default(),
             changed: Condvar::new(),
+            working: RwLock::default(),
             bulletin: Mutex::default(),
             snapshot: Mutex::default(),
             wake_window: Box::new(wake_window),
@@ -102,6 +105,18 @@ impl Link {
         work()
     }
 
+    /// Like [`Self::close_after`], for work that [`Self::close_and_wait`] waits for.
+    pub fn work<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _working = self.working.read();
+        self.close_after(work)
+    }
+
+    /// Closes, and waits until every run is saved.
+    pub fn close_and_wait(&self) {
+        self.close();
+        drop(self.working.write());
+    }
+
     pub fn bulletin(&self) -> Arc<Bulletin> {
         Arc::clone(&self.bulletin.lock())
     }
@@ -117,5 +132,31 @@ impl Link {
     pub fn publish(&self, snapshot: Snapshot) {
         *self.snapshot.lock() = Some(Arc::new(snapshot));
         (self.wake_window)();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[test]
+    fn closing_waits_for_the_last_save() {
+        let (link, is_saved) = (Link::new(|| ()), AtomicBool::new(false));
+        let (started, has_started) = mpsc::channel();
+        let train = || {
+            started.send(()).unwrap();
+            link.wait_for_close();
+            std::thread::sleep(Duration::from_millis(50));
+            is_saved.store(true, Ordering::Relaxed);
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| link.work(train));
+            has_started.recv().unwrap();
+            link.close_and_wait();
+            assert!(is_saved.load(Ordering::Relaxed));
+        });
     }
 }

@@ -120,7 +120,7 @@ impl Viewer {
                     .into(),
             )
         })?;
-        crate::gpu::best_adapter(0)?;
+        crate::gpu::any_adapters()?;
         let proxy = event_loop.create_proxy();
         let link = Arc::new(Link::new(move || _ = proxy.send_event(window::Wake)));
         Ok(Self { event_loop, link })
@@ -155,9 +155,9 @@ impl Viewer {
             }
         };
         std::thread::scope(|scope| {
-            let stage = stage.map(|stage| scope.spawn(|| link.close_after(|| stage.run())));
+            let stage = stage.map(|stage| scope.spawn(|| link.work(|| stage.run())));
             let reporter = scope.spawn(|| {
-                link.close_after(|| {
+                link.work(|| {
                     background.map_or(Ok(()), |run| reporter::train(run, link))?;
                     followed.inspect(|run| reporter::follow(run, link));
                     link.wait_for_close();

@@ -165,8 +165,10 @@ impl ApplicationHandler<Wake> for Shell<'_> {
             .set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
-    /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the display does.
         self.open = None;
+        // After Cmd-Q, macOS ends the process as soon as this returns.
+        self.link.close_and_wait();
     }
 }

@@ -157,7 +157,7 @@ fn sum(genome: &NeatGenome, inputs: &[f32], id: u32) -> f64 {
     f64::from(bias) + links.map(|link| f64::from(link.weight) * level(link.from)).sum::<f64>()
 }
 
-pub fn logistic(sum: f64) -> f64 {
+fn logistic(sum: f64) -> f64 {
     1.0 / (1.0 + (-sum).exp())
 }
 

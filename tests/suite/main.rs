@@ -9,6 +9,7 @@ mod faithful;
 mod grid;
 mod grid_runs;
 mod learning;
+mod lost_work;
 mod options;
 mod parity;
 mod peers;
@@ -19,6 +20,7 @@ mod plain;
 mod plain_grid;
 #[cfg(unix)]
 mod ranks;
+mod reporting;
 mod resume;
 mod rules;
 mod shaders;

@@ -10,7 +10,7 @@ use snakepit::backend::{
 };
 
 use crate::support::{
-    Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng,
+    Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng, tiny,
 };
 
 /// Rules from all over their ranges, and often from the very edges.
@@ -185,8 +185,8 @@ fn two_simulators_share_a_process() {
     });
 }
 
-/// `crc32` pins the champion across machines and releases, where that is promised.
-fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: Option<u32>) {
+/// `crc32` pins the champion across machines.
+fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: u32) {
     let sandbox = Sandbox::new();
     let mut hardware = vec!["--backend cpu --threads 1".into(), "--backend cpu --threads 2".into()];
     hardware
@@ -195,21 +195,17 @@ fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: 
         gpu_backends.iter().filter(|_| has_adapter()).map(|backend| format!("--backend {backend}")),
     );
     for (index, hardware) in hardware.iter().enumerate() {
-        sandbox.ok(&format!("train --config tiny.toml --out {index} {settings} {hardware}"));
+        sandbox.ok(&format!("train {} --out {index} {hardware}", tiny(settings)));
         assert_eq!(sandbox.fingerprint(&index.to_string()), sandbox.fingerprint("0"), "{hardware}");
     }
     let (champion, metrics) = sandbox.fingerprint("0");
     assert!(metrics.len() > 2);
-    assert_eq!(crc32.map(|_| crc32fast::hash(&champion)), crc32);
+    assert_eq!(crc32fast::hash(&champion), crc32, "{settings}");
 }
 
 #[test]
 fn one_seed_gives_one_ga_champion() {
-    assert_one_champion_everywhere(
-        "--population 65 --steps 100k",
-        &["gpu", "gpu-resident"],
-        Some(257_414_838),
-    );
+    assert_one_champion_everywhere("--population 65 --steps 100k", &["gpu", "gpu-resident"], 1);
 }
 
 #[test]
@@ -217,7 +213,7 @@ fn one_seed_gives_one_es_champion() {
     assert_one_champion_everywhere(
         "--algorithm es --population 66 --steps 100k",
         &["gpu", "gpu-resident"],
-        Some(1_149_881_526),
+        2,
     );
 }
 
@@ -226,21 +222,17 @@ fn one_seed_gives_one_ppo_champion() {
     assert_one_champion_everywhere(
         "--algorithm ppo --population 70 --steps 200k",
         &["gpu", "gpu-resident"],
-        Some(522_818_973),
+        3,
     );
 }
 
 #[test]
 fn one_seed_gives_one_classic_champion() {
-    assert_one_champion_everywhere(
-        "--algorithm classic --population 20 --steps 300k",
-        &["gpu"],
-        Some(2_516_495_965),
-    );
+    assert_one_champion_everywhere("--algorithm classic --population 20 --steps 300k", &["gpu"], 4);
 }
 
 #[test]
 fn one_seed_gives_one_grid_champion() {
-    assert_one_champion_everywhere("--algorithm neat --population 65 --steps 200k", &[], None);
-    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], None);
+    assert_one_champion_everywhere("--algorithm neat --population 65 --steps 200k", &[], 5);
+    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], 6);
 }

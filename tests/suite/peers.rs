@@ -5,17 +5,18 @@ use std::io::{Read, Seek};
 use std::process::Command;
 use std::sync::Arc;
 
+use rand::RngExt;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use snakepit::agent::{Agent, NeatNetwork, Pilot};
 use snakepit::arena::{Arena, Brain, Physics, Rules, Stepper};
-use snakepit::grid::{Direction, Game, Surveyor, Variant};
+use snakepit::grid::{Direction, Game, Survey, Surveyor, Variant};
 use snakepit::run::{Model, SavedRun};
 
+use crate::plain;
 use crate::support::{
     Printed, Sandbox, available, in_repository, original_genome, random_genome, random_neat, rng,
 };
-use crate::{plain, plain_grid};
 
 const EVENTS: &str = "events.out.tfevents.snakepit";
 
@@ -93,10 +94,8 @@ fn an_exported_neat_snake_has_its_outputs_and_makes_its_moves() {
         (Pilot::Neat(champion.clone()).driver(), Vec::new(), Vec::new());
     while !game.is_over() {
         let direction = driver.choose(&game);
-        if game.steps().is_multiple_of(3) {
-            surveys.push(surveyor.survey(&game));
-            moves.push(direction);
-        }
+        surveys.push(surveyor.survey(&game));
+        moves.push(direction);
         game.step(direction);
     }
     let inputs: Vec<_> = surveys.iter().map(|survey| survey.0.map(f64::from).to_vec()).collect();
@@ -107,7 +106,7 @@ fn an_exported_neat_snake_has_its_outputs_and_makes_its_moves() {
         let exported = run_export(&Agent::Grid(Pilot::Neat(network.clone())), &inputs, [64, 4]);
         for (survey, outputs) in surveys.iter().zip(&exported) {
             for (sum, output) in network.think(survey, &mut Vec::new()).into_iter().zip(outputs) {
-                assert!((plain_grid::logistic(sum.into()) - output).abs() < 1e-5);
+                assert!((f64::from(sum) - output).abs() < 1e-4);
             }
         }
         if network == champion {
@@ -122,10 +121,29 @@ fn an_exported_neat_snake_has_its_outputs_and_makes_its_moves() {
 }
 
 #[test]
+fn an_exported_neat_snake_with_no_hidden_node_has_the_very_same_sums_however_large() {
+    if !has_module("onnxruntime") {
+        return;
+    }
+    let rng = &mut rng(3);
+    let mut genome = random_neat(rng, 0, 200);
+    genome.links.retain(|link| link.from < 64);
+    genome.nodes.iter_mut().for_each(|node| node.bias += 40.0);
+    let network = Arc::new(NeatNetwork::new(genome).unwrap());
+    let surveys = [(); 200].map(|()| Survey(std::array::from_fn(|_| rng.random())));
+    let inputs = surveys.each_ref().map(|survey| survey.0.map(f64::from).to_vec());
+    let exported = run_export(&Agent::Grid(Pilot::Neat(network.clone())), &inputs, [64, 4]);
+    for (survey, outputs) in surveys.iter().zip(exported) {
+        let outputs: Vec<_> = outputs.into_iter().map(|output| output as f32).collect();
+        assert_eq!(outputs, network.think(survey, &mut Vec::new()));
+    }
+}
+
+#[test]
 fn tensorboard_reads_each_round_once_after_any_resume() {
     let sandbox = Sandbox::new();
     sandbox.ok("train --config tiny.toml --population 20 --steps 20k --out logs/arena");
-    sandbox.ok("train --config tiny.toml --algorithm neat --steps 100k --out logs/grid");
+    sandbox.ok("train --config tiny-grid.toml --algorithm neat --steps 100k --out logs/grid");
     let (events, older) =
         (format!("logs/arena/{EVENTS}"), sandbox.read("logs/arena/checkpoint.bin"));
     sandbox.ok("train --resume logs/arena --steps 90k");

@@ -221,7 +221,7 @@ fn a_life_shorter_than_the_film_is_shown_whole() {
         let sandbox = Sandbox::new();
         sandbox.write("straight.dna", Genome::ZERO.0);
         let printed = sandbox.ok("render straight.dna -o film.gif --size 64");
-        assert!(printed.stdout.contains("in which it died"));
+        assert!(printed.stdout.contains("in which it hit a wall"));
         assert!((1.5..6.0).contains(&watch(&sandbox.read("film.gif")).1));
     }
 }

@@ -20,11 +20,42 @@ fn a_binary_without_mpi_refuses_to_be_one_of_several_ranks() {
     assert_eq!(run("1").code, Some(0));
 }
 
+#[test]
+fn tasks_that_a_launcher_started_can_run_alone() {
+    let sandbox = crate::support::Sandbox::new();
+    for arguments in ["devices", "train --config tiny.toml --steps 1 --no-mpi"] {
+        let output = sandbox.command(arguments).env("SLURM_STEP_NUM_TASKS", "4").output().unwrap();
+        assert!(output.status.success(), "{arguments}");
+    }
+}
+
+#[cfg(all(not(feature = "mpi"), target_os = "linux"))]
+#[test]
+fn the_tasks_of_an_srun_in_an_interactive_job_are_ranks_and_what_is_typed_there_is_not() {
+    use std::process::Command;
+
+    use crate::support::{Printed, Sandbox};
+
+    let (sandbox, line) = (Sandbox::new(), "\"$SNAKEPIT\" train --config tiny.toml --steps 1");
+    // The first has no terminal, and the second has one of its own.
+    let [task, typed] =
+        [&["setsid", "--wait", "sh", "-c", line][..], &["script", "-qec", line, "/dev/null"]].map(
+            |words| {
+                let mut command = sandbox.prepare(Command::new(words[0]));
+                command.args(&words[1..]).env("SNAKEPIT", env!("CARGO_BIN_EXE_snakepit"));
+                command.env("SLURM_STEP_NUM_TASKS", "4").env("SLURM_PTY_PORT", "1");
+                Printed::from(command.output().unwrap())
+            },
+        );
+    task.assert_refusal(&["4 ranks", "--no-mpi"]);
+    assert_eq!(typed.code, Some(0), "{}", typed.stdout);
+}
+
 #[cfg(feature = "mpi")]
 mod with_mpi {
     use std::process::Command;
 
-    use crate::support::{Printed, Running, Sandbox, has_adapter, wait_until};
+    use crate::support::{Printed, Running, Sandbox, has_adapter, tiny, wait_until};
 
     const TRAIN: &str = "train --config tiny.toml --population 301 --threads 1 --json";
 
@@ -74,7 +105,8 @@ mod with_mpi {
     fn ranks_share_es_and_neat() {
         for algorithm in ["es", "neat"] {
             let sandbox = Sandbox::new();
-            let train = format!("{TRAIN} --algorithm {algorithm} --steps 200k --out");
+            let train = tiny(&format!("--algorithm {algorithm} --population 301 --threads 1"));
+            let train = format!("train {train} --steps 200k --out");
             sandbox.ok(&format!("{train} alone"));
             ok(&sandbox, &[&*format!("{train} shared"); 3]);
             assert_eq!(sandbox.fingerprint("shared"), sandbox.fingerprint("alone"));
@@ -115,7 +147,6 @@ mod with_mpi {
         mpirun(&sandbox, &["train --algorithm classic"; 2])
             .wait()
             .assert_refusal(&["`classic` cannot run on several"]);
-        mpirun(&sandbox, &["bench"; 2]).wait().assert_refusal(&["only `train` and `eval`"]);
         assert!(!sandbox.path("runs").exists());
         mpirun(&sandbox, &[TRAIN, "train --adapter voodoo"]).wait().assert_refusal(&["adapter"]);
     }

@@ -8,7 +8,9 @@ use snakepit::backend::BackendKind;
 use snakepit::learn::Algorithm;
 use snakepit::run::{Config, Ending, Overrides, Run, Steps};
 
-use crate::support::{Sandbox, TINY_RUN, has_adapter, rng, wait_until};
+use crate::support::{
+    Sandbox, TINY_GRID_RUN, TINY_RUN, has_adapter, resume, rng, tiny, wait_until,
+};
 
 const ALGORITHMS: [&str; 6] = [
     "--algorithm neat --population 40",
@@ -28,12 +30,13 @@ fn assert_many_sittings_equal_one(
 ) {
     let sandbox = Sandbox::new();
     let (population, steps) = (Some(population), Some(Steps(steps)));
+    let is_grid = matches!(algorithm, Algorithm::Neat | Algorithm::Dqn);
     let config = Config {
         algorithm,
         population,
         steps,
         backend: BackendKind::Cpu,
-        ..Config::from_toml(TINY_RUN).unwrap()
+        ..Config::from_toml(if is_grid { TINY_GRID_RUN } else { TINY_RUN }).unwrap()
     };
     Run::create(&sandbox.path("whole"), config.clone())
         .unwrap()
@@ -47,15 +50,9 @@ fn assert_many_sittings_equal_one(
             threads: Some(1 + sitting % 3),
             ..Overrides::default()
         };
-        // Other tests start processes, which hold this one's lock from their fork until their exec.
-        let mut run = None;
-        wait_until("the run is free", || {
-            run = Run::resume(&sandbox.path("pieces"), &overrides).ok();
-            run.is_some()
-        });
+        let mut run = resume(&sandbox.path("pieces"), &overrides);
         let mut stints = 0..1 + sitting % 4;
         if run
-            .unwrap()
             .train(|_| stints.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
             .unwrap()
             == Ending::Finished
@@ -99,10 +96,10 @@ fn short_sittings_add_up_with_more_snakes_than_play_at_once() {
 
 #[test]
 fn a_larger_budget_carries_a_finished_run_on() {
-    for algorithm in ALGORITHMS {
+    for algorithm in ALGORITHMS.map(tiny) {
         let sandbox = Sandbox::new();
-        sandbox.ok(&format!("train --config tiny.toml {algorithm} --steps 600k --out whole"));
-        sandbox.ok(&format!("train --config tiny.toml {algorithm} --steps 200k --out halves"));
+        sandbox.ok(&format!("train {algorithm} --steps 600k --out whole"));
+        sandbox.ok(&format!("train {algorithm} --steps 200k --out halves"));
         assert_ne!(sandbox.fingerprint("halves"), sandbox.fingerprint("whole"));
         for steps in ["600k", "600k", "100k"] {
             sandbox.ok(&format!("train --resume halves --steps {steps}"));
@@ -113,9 +110,9 @@ fn a_larger_budget_carries_a_finished_run_on() {
 
 #[test]
 fn a_run_survives_being_killed_at_any_moment() {
-    for algorithm in ALGORITHMS {
+    for algorithm in ALGORITHMS.map(tiny) {
         let (sandbox, rng) = (Sandbox::new(), &mut rng(5));
-        let start = format!("train --config tiny.toml {algorithm} --steps 3M --backend cpu");
+        let start = format!("train {algorithm} --steps 3M --backend cpu");
         sandbox.ok(&format!("{start} --out whole"));
 
         let first = sandbox.spawn(&format!("{start} --out killed"));
@@ -139,11 +136,9 @@ fn a_run_survives_being_killed_at_any_moment() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_and_the_config_repeats_the_run() {
-    for algorithm in ALGORITHMS {
+    for algorithm in ALGORITHMS.map(tiny) {
         let sandbox = Sandbox::new();
-        let running = sandbox.spawn(&format!(
-            "train --config tiny.toml {algorithm} --steps 1T --out stopped --json"
-        ));
+        let running = sandbox.spawn(&format!("train {algorithm} --steps 1T --out stopped --json"));
         wait_until("a checkpoint is saved in passing", || {
             snakepit::run::Model::load(&sandbox.path("stopped")).is_ok()
         });

@@ -1,43 +1,119 @@
 //! Files from the past: runs that must still open, and damage that once caused a panic.
 
 use std::fs;
+use std::ops::ControlFlow;
 
-use snakepit::run::SavedRun;
+use serde_json::{Value, json};
+use snakepit::run::{Overrides, Run, SavedRun, Steps};
 
-use crate::support::{Sandbox, in_repository};
+use crate::support::{Printed, Sandbox, in_repository};
 
+const ALGORITHMS: [&str; 6] = ["ga", "es", "ppo", "classic", "neat", "dqn"];
+
+/// A copy of a run that checkpoint version 3 holds, as `run`.
+fn with_released(algorithm: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("run")).unwrap();
+    for file in fs::read_dir(in_repository("tests/data/runs").join(algorithm)).unwrap().flatten() {
+        fs::copy(file.path(), sandbox.path("run").join(file.file_name())).unwrap();
+    }
+    sandbox
+}
+
+/// The checksum of the first few of a learner's population.
+fn specimens(run: &Run) -> u32 {
+    let specimens = run.specimens(0..run.config().population().min(8));
+    crc32fast::hash(&specimens.iter().flat_map(|agent| agent.to_bytes()).collect::<Vec<_>>())
+}
+
+/// `released.json` is what the release that wrote these runs made of them.
 #[test]
-fn a_stored_run_of_each_algorithm_opens_and_resumes() {
-    for algorithm in ["ga", "es", "ppo", "classic", "neat", "dqn"] {
-        let (sandbox, stored) = (Sandbox::new(), in_repository("tests/data/runs").join(algorithm));
-        fs::create_dir(sandbox.path("run")).unwrap();
-        for file in fs::read_dir(&stored).unwrap().map(Result::unwrap) {
-            fs::copy(file.path(), sandbox.path("run").join(file.file_name())).unwrap();
+fn a_released_run_evaluates_and_goes_on_as_it_did() {
+    let released = fs::read(in_repository("tests/data/runs/released.json")).unwrap();
+    let released: Value = serde_json::from_slice(&released).unwrap();
+    for algorithm in ALGORITHMS {
+        let (sandbox, expected) = (with_released(algorithm), &released[algorithm]);
+        let (folder, before) = (sandbox.path("run"), sandbox.files("run"));
+        let history = SavedRun::open(&folder).unwrap().history().unwrap();
+        let scores = sandbox.ok("eval run --episodes 200 --json").json();
+        for (figure, expected) in expected["eval"].as_object().unwrap() {
+            assert_eq!(&scores[figure], expected, "{algorithm}'s {figure}");
         }
-        let history = |folder| SavedRun::open(folder).unwrap().history().unwrap();
-        let (before, run) = (history(&stored), sandbox.path("run"));
-        sandbox.ok("eval run --episodes 5");
-        let steps = 2 * before[before.len() - 1].steps;
-        let resumed = sandbox.ok(&format!("train --resume run --steps {steps} --json")).json();
-        assert_eq!(resumed["algorithm"], algorithm);
-        let after = history(&run);
-        assert!(after.len() > before.len() && after.starts_with(&before), "{algorithm}");
+
+        // The first sitting migrates it, and remakes its files from the checkpoint alone.
+        before.keys().filter(|path| !path.ends_with("checkpoint.bin")).for_each(|path| {
+            fs::remove_file(path).unwrap();
+        });
+        sandbox.ok("train --resume run --steps 1");
+        for (path, bytes) in &before {
+            let is_rewritten = path.ends_with("checkpoint.bin") || path.ends_with("config.toml");
+            assert_eq!(fs::read(path).unwrap() != *bytes, is_rewritten, "{}", path.display());
+        }
+
+        let mut run = crate::support::resume(
+            &folder,
+            &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() },
+        );
+        assert_eq!(specimens(&run), expected["specimens_on_opening"], "{algorithm}");
+        run.train(|run| match run.history().len() - history.len() {
+            ..4 => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        })
+        .unwrap();
+        let (old, new) = run.history().split_at(history.len());
+        assert_eq!(old, history);
+        let new = new.iter().map(|round| {
+            json!([round.generation, round.lives, round.best, round.mean, round.mean_ticks])
+        });
+        assert_eq!(Value::from_iter(new), expected["next_rounds"], "{algorithm}");
+        // The last bits of `dqn`'s weights followed the CPU that the release ran on.
+        if algorithm != "dqn" {
+            assert_eq!(specimens(&run), expected["specimens_after"], "{algorithm}");
+        }
     }
 }
 
 #[test]
-fn checkpoints_that_fuzzing_found_are_refused() {
+fn a_released_runs_config_still_trains_and_evaluates() {
+    for algorithm in ALGORITHMS {
+        let sandbox = with_released(algorithm);
+        assert_eq!(
+            sandbox.ok("train --config run/config.toml --steps 1 --json").json()["algorithm"],
+            algorithm
+        );
+        sandbox.ok("eval runs/1 --config run/config.toml --episodes 2");
+    }
+}
+
+#[test]
+fn a_checkpoint_names_its_fields_and_holds_no_path_and_no_other_algorithms_settings() {
     let sandbox = Sandbox::new();
-    let mut found = 0;
+    let founder = in_repository("genomes/steady.dna");
+    let mut train =
+        sandbox.command("train --config tiny.toml --population 4 --steps 1 --out run --from");
+    assert_eq!(Printed::from(train.arg(founder).output().unwrap()).code, Some(0));
+    let checkpoint = String::from_utf8_lossy(&sandbox.read("run/checkpoint.bin")).into_owned();
+    assert!(["tested_at", "parents", "[ga]"].iter().all(|name| checkpoint.contains(name)));
+    assert!(!["steady", "[es]", "[grid]"].iter().any(|name| checkpoint.contains(name)));
+}
+
+/// Where the damage is only to a cache, which the migration drops, the run goes on.
+#[test]
+fn checkpoints_that_fuzzing_found_are_refused_or_mended() {
+    let mut refused = 0;
     for file in fs::read_dir(in_repository("tests/data/damaged")).unwrap().map(Result::unwrap) {
         // They are payloads, and get a header with the right checksum.
-        let payload = fs::read(file.path()).unwrap();
+        let (sandbox, payload) = (Sandbox::new(), fs::read(file.path()).unwrap());
         let stored = fs::read(in_repository("tests/data/runs/ga/checkpoint.bin")).unwrap();
         let (crc, length) = (crc32fast::hash(&payload), payload.len() as u64);
         let parts = [&stored[..12], &crc.to_le_bytes(), &length.to_le_bytes(), &payload];
         sandbox.write("checkpoint.bin", parts.concat());
-        sandbox.refuses("train --resume .", &["checkpoint.bin", "do not fit together"]);
-        found += 1;
+        let printed =
+            Printed::from(sandbox.command("train --resume . --steps 50k").output().unwrap());
+        if printed.code != Some(0) {
+            printed.assert_refusal(&["checkpoint.bin", "do not fit together"]);
+            refused += 1;
+        }
     }
-    assert!(found > 0);
+    assert!(refused > 10);
 }

@@ -15,10 +15,10 @@ use snakepit::agent::{Link, NeatGenome, Node};
 use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions};
 use snakepit::gpu::adapters;
-use snakepit::run::Model;
+use snakepit::run::{Model, Overrides, Run};
 use tempfile::TempDir;
 
-/// A config for runs that take moments, even on a software adapter, yet go through every stage.
+/// Configs for runs that take moments, even on a software adapter, yet go through every stage.
 pub const TINY_RUN: &str = "
 seed = 7
 [rules]
@@ -26,6 +26,12 @@ width = 500
 height = 400
 hunger = 0.1
 max_ticks = 300
+[champion]
+min_episodes = 4
+max_episodes = 8
+";
+pub const TINY_GRID_RUN: &str = "
+seed = 7
 [grid]
 width = 6
 height = 5
@@ -39,6 +45,22 @@ candidates = 3
 min_episodes = 4
 max_episodes = 8
 ";
+
+/// Some flags that may name an algorithm, with the tiny config of its world.
+pub fn tiny(flags: &str) -> String {
+    let is_grid = flags.contains("neat") || flags.contains("dqn");
+    format!("--config {} {flags}", if is_grid { "tiny-grid.toml" } else { "tiny.toml" })
+}
+
+/// Other tests start processes, which hold this one's locks from their fork until their exec.
+pub fn resume(folder: &Path, overrides: &Overrides) -> Run {
+    let mut run = None;
+    wait_until("the run is free", || match Run::resume(folder, overrides) {
+        Err(error) if error.to_string().contains("another process") => false,
+        resumed => run.replace(resumed.unwrap()).is_none(),
+    });
+    run.unwrap()
+}
 
 /// Passes on whether something that a test needs is here, and says so if it is not. In CI it must be.
 pub fn available(what: &str, is_here: bool) -> bool {
@@ -129,13 +151,15 @@ pub fn random_arena(physics: &Physics, seed: u64, snakes: usize) -> Arena {
     arena
 }
 
-/// An empty folder in which to run the binary, with [`TINY_RUN`] as `tiny.toml`.
+/// An empty folder in which to run the binary, with [`TINY_RUN`] as `tiny.toml`, and
+/// [`TINY_GRID_RUN`] as `tiny-grid.toml`.
 pub struct Sandbox(TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::Builder::new().prefix("snake pit é").tempdir().unwrap());
         sandbox.write("tiny.toml", TINY_RUN);
+        sandbox.write("tiny-grid.toml", TINY_GRID_RUN);
         sandbox
     }
 
@@ -184,10 +208,21 @@ impl Sandbox {
         Printed::from(self.command(arguments).output().unwrap()).assert_refusal(mentions);
     }
 
+    /// Runs a command that can write no file past 512 bytes, as if the disk were then full.
+    #[cfg(unix)]
+    pub fn with_little_disk(&self, arguments: &str) -> Printed {
+        let line = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments}");
+        let mut shell = self.prepare(Command::new("sh"));
+        shell.args(["-c", &line, env!("CARGO_BIN_EXE_snakepit")]).output().unwrap().into()
+    }
+
     /// Each file in a folder, by name.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
-        paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+        paths
+            .filter(|path| path.is_file())
+            .map(|path| (path.clone(), fs::read(path).unwrap()))
+            .collect()
     }
 
     /// All of a run that must repeat exactly: its champion, and its metrics less the seconds.

@@ -97,7 +97,8 @@ fn a_watched_run_survives_any_window_and_has_the_bytes_of_an_unwatched_one() {
         let window = desktop.open(
             &sandbox,
             &format!(
-                "view --config tiny.toml --algorithm {algorithm} --steps 1T --out watched --json"
+                "view {} --steps 1T --out watched --json",
+                crate::support::tiny(&format!("--algorithm {algorithm}"))
             ),
         );
         window.input("key space");

@@ -137,7 +137,11 @@ fn compile(gpu: &Device, source: &str) -> wgpu::ComputePipeline {
         layout: None,
         module: &module,
         entry_point: None,
-        compilation_options: Default::default(),
+        // For Metal and Direct3D, one invocation would clear all of it. The shaders clear what they need.
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
         cache: None,
     })
 }

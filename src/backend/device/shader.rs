@@ -7,7 +7,6 @@ use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTO
 use crate::arena::{dice, inertia, motion, nibbles, physics, sense, tables, think, units};
 use crate::backend::ResidentTuning;
 use crate::backend::gpu::DIRECTION_BITS;
-use crate::backend::resident::record::{ALIVE, code_of};
 use crate::life::Death;
 
 macro_rules! wgsl {
@@ -107,11 +106,11 @@ fn moving(physics: &Physics) -> String {
         ("VELOCITIES", velocities(physics.rules())),
         ("FINE_BITS", inertia::FINE_BITS),
         ("SHARE_BITS", inertia::SHARE_BITS),
-        ("ALIVE", ALIVE),
-        ("WALL", code_of(Death::Wall)),
-        ("ITSELF", code_of(Death::Itself)),
-        ("STARVED", code_of(Death::Starved)),
-        ("TIMEOUT", code_of(Death::Timeout)),
+        ("ALIVE", Death::code(None)),
+        ("WALL", Death::code(Some(Death::Wall))),
+        ("ITSELF", Death::code(Some(Death::Itself))),
+        ("STARVED", Death::code(Some(Death::Starved))),
+        ("TIMEOUT", Death::code(Some(Death::Timeout))),
         ("TURN_BITS", Turn::BITS),
         ("TRIG_BITS", tables::TRIG_BITS),
         ("DIRECTION_SHIFT", tables::DIRECTION_SHIFT),

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::record::death_of;
 use super::slots::{Launch, Status};
 use super::{Resident, Slots};
 use crate::backend::scheduler::{Device, JobId, Jobs, LiveEpisode};
 use crate::error::Result;
-use crate::life::Outcome;
+use crate::life::{Death, Outcome};
 
 /// A living snake, as of its last dispatch.
 #[derive(Clone, Copy)]
@@ -131,7 +130,7 @@ impl Device for Pool {
                 let steps = u64::from(age - occupant.age);
                 all_steps += steps;
                 jobs.count_steps(occupant.job, steps);
-                match (death_of(death), &self.admitted[occupant.slot as usize]) {
+                match (Death::of_code(death), &self.admitted[occupant.slot as usize]) {
                     (death @ Some(_), Some(episode)) => {
                         jobs.end(episode, Outcome { eaten, ticks: age, death });
                         dead.push(occupant.slot);

@@ -6,18 +6,7 @@ use crate::arena::dice::Dice;
 use crate::arena::{Arena, Heading, Health, Nibble, Point, Rules};
 use crate::life::Death;
 
-/// The code of a snake that has not died.
-pub const ALIVE: u32 = 0;
-const DEATHS: [Death; 4] = [Death::Wall, Death::Itself, Death::Starved, Death::Timeout];
 const POINT: usize = size_of::<Point>();
-
-pub const fn code_of(death: Death) -> u32 {
-    death as u32 + 1
-}
-
-pub fn death_of(code: u32) -> Option<Death> {
-    DEATHS.into_iter().find(|&death| code_of(death) == code)
-}
 
 /// The start of a slot.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -98,7 +87,7 @@ impl Layout {
         arena.tick += u64::from(life.age - snake.age);
         arena.dice = Dice { key: life.rng_key, rolls: life.rng_counter };
         (snake.heading, snake.health) = (Heading(life.heading), Health(life.health));
-        (snake.age, snake.eaten, snake.death) = (life.age, life.eaten, death_of(life.death));
+        (snake.age, snake.eaten, snake.death) = (life.age, life.eaten, Death::of_code(life.death));
         snake.segments.clear();
         snake.velocities.clear();
         let body = &record[self.segments..self.record_bytes(life.length as usize)];

@@ -65,7 +65,7 @@ impl Explorer {
             }
             glance = Glance::with(simd, &self.game);
             let discount = if outcome.is_some() { 0.0 } else { settings.discount as f32 };
-            Transition { glance: before, choice: choice as u8, reward, next: glance, discount }
+            Transition { glance: before, choice: choice as u32, reward, next: glance, discount }
         };
         (0..moves).map(make_move).collect()
     }

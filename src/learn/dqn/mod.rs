@@ -3,27 +3,28 @@
 //! Glances hide so much that learning settles early, on one of many policies of unequal worth. So a
 //! run is many short *attempts*, and the champion tests pick among them.
 
+mod backprop;
 mod explorer;
-mod perceptron;
+mod imitation;
 mod replay;
 
 use std::collections::VecDeque;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
-use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::adam::Adam;
 use super::{Origin, Report, streams};
+use crate::agent::perceptron::{Perceptron, Values};
 use crate::agent::{Agent, Format, QNetwork, first_maximum};
 use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
-use crate::grid::{Board, Glance};
+use crate::grid::Board;
 use crate::life::MAX_COUNT;
 use explorer::Explorer;
-use perceptron::{Perceptron, Values};
+use imitation::Imitation;
 use replay::Replay;
 
 /// In a *cycle*, each board makes this many moves, and then the network takes one step.
@@ -32,9 +33,6 @@ const CYCLES_PER_ROUND: u64 = 64;
 const MOMENTUM: f32 = 0.9;
 /// The most networks remembered for the next champion test.
 const MAX_NOMINEES: usize = 16;
-/// Steps in which the network learns a founder's values, and the glances in each.
-const IMITATION_STEPS: usize = 2000;
-const IMITATION_BATCH: usize = 256;
 
 /// The settings of [`Algorithm::Dqn`](super::Algorithm::Dqn).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,8 +93,12 @@ impl DqnSettings {
 
 #[derive(Serialize, Deserialize)]
 pub struct Dqn {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: DqnSettings,
+    #[serde(skip)]
+    founder: Option<Arc<QNetwork>>,
+    /// Until it ends, the network is learning to be like the founder, and nothing is played.
+    imitation: Option<Imitation>,
     seed: u64,
     /// Cycles before this one.
     cycle: u64,
@@ -116,24 +118,17 @@ pub struct Dqn {
 }
 
 impl Dqn {
-    pub fn new(
-        settings: &DqnSettings,
-        board: Board,
-        origin: Origin<QNetwork>,
-        backend: &Backend,
-    ) -> Self {
-        let random = Perceptron::new(&mut streams::breeder(&[origin.seed]), settings.hidden);
-        let likeness = origin
-            .founder
-            .map(|founder| backend.install(|| imitate(random.clone(), founder, origin.seed)));
-        let network = likeness.clone().unwrap_or(random);
+    pub fn new(settings: &DqnSettings, board: Board, origin: Origin<Arc<QNetwork>>) -> Self {
+        let network = Perceptron::new(&mut streams::breeder(&[origin.seed]), settings.hidden);
         let explorer =
             |index| Explorer::new(board, streams::breeder(&[origin.seed, u64::MAX, index]));
         Self {
             settings: settings.clone(),
             seed: origin.seed,
             cycle: 0,
-            likeness,
+            founder: origin.founder.cloned(),
+            imitation: origin.founder.map(|_| Imitation::new(origin.seed)),
+            likeness: None,
             optimiser: Adam::new(network.parameters.len(), MOMENTUM),
             target: network.clone(),
             nominees: VecDeque::new(),
@@ -144,20 +139,30 @@ impl Dqn {
         }
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(&self, settings: &DqnSettings, population: usize, board: Board) -> bool {
+    /// Gives a saved one what its run holds for it.
+    pub fn restore(&mut self, settings: &DqnSettings, founder: Option<&Arc<QNetwork>>) {
+        (self.settings, self.founder) = (settings.clone(), founder.cloned());
+        self.replay.restore();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, board: Board) -> bool {
         let mut networks =
             [&self.network, &self.target].into_iter().chain(&self.likeness).chain(&self.nominees);
-        (&self.settings, self.explorers.len()) == (settings, population)
+        self.explorers.len() == population
             && self.cycle < MAX_COUNT
             && (self.cycle < CYCLES_PER_ROUND || !self.nominees.is_empty())
-            && networks.all(|network| network.is_sound(settings.hidden))
+            && networks.all(|network| network.is_sound(self.settings.hidden))
             && self.optimiser.parameters() == self.network.parameters.len()
             && self.explorers.iter().all(|explorer| explorer.is_sound(board))
             && self.replay.is_sound()
     }
 
     pub fn play_stint(&mut self, backend: &Backend) -> (u64, Option<Report>) {
+        if self.imitation.is_some() {
+            backend.install(|| self.imitate());
+            return (0, None);
+        }
         let simd = backend.level();
         backend.install(|| self.cycle(simd));
         let steps = (self.explorers.len() * MOVES) as u64;
@@ -178,19 +183,32 @@ impl Dqn {
         self.specimen.get_or_init(|| agent(&self.target).ok()).as_ref()
     }
 
-    /// Rounds since this attempt began.
-    fn age(&self) -> f64 {
-        (self.cycle % (self.settings.attempt_rounds * CYCLES_PER_ROUND)) as f64
-            / CYCLES_PER_ROUND as f64
+    fn imitate(&mut self) {
+        if let (Some(imitation), Some(founder)) = (&mut self.imitation, &self.founder)
+            && imitation.advance(&mut self.network, &mut self.optimiser, founder)
+        {
+            return;
+        }
+        (self.imitation, self.likeness) = (None, Some(self.network.clone()));
+        self.begin_attempt(self.network.clone());
     }
 
-    fn epsilon(&self) -> f64 {
+    fn begin_attempt(&mut self, network: Perceptron) {
+        self.optimiser = Adam::new(network.parameters.len(), MOMENTUM);
+        (self.target, self.network) = (network.clone(), network);
+        self.specimen.take();
+    }
+
+    /// The chance of a random move in a cycle.
+    fn epsilon(&self, cycle: u64) -> f64 {
+        let in_attempt = cycle % (self.settings.attempt_rounds * CYCLES_PER_ROUND);
         let first = if self.likeness.is_some() { 0.0 } else { 1.0 };
-        (first * libm::exp2(-self.age())).max(self.settings.min_epsilon)
+        let halvings = in_attempt as f64 / CYCLES_PER_ROUND as f64;
+        (first * libm::exp2(-halvings)).max(self.settings.min_epsilon)
     }
 
     fn cycle(&mut self, simd: Level) {
-        let (settings, epsilon) = (&self.settings, self.epsilon());
+        let (settings, epsilon) = (&self.settings, self.epsilon(self.cycle));
         let values = self.target.values(&self.replay.glances);
         let worth: Vec<_> = values.iter().map(|&values| values[first_maximum(values)]).collect();
         let evidence = self.replay.sample(
@@ -208,9 +226,10 @@ impl Dqn {
         self.target.approach(&self.network, settings.target_rate as f32);
 
         let capacity = settings.replay.max(self.explorers.len() * MOVES);
+        let target = self.target.layers();
         let policy = |glance| match self.replay.place(glance) {
             Some(place) => first_maximum(values[place]),
-            None => first_maximum(self.target.values(&[glance])[0]),
+            None => first_maximum(target.values(&[glance])[0]),
         };
         let moves: Vec<_> = self
             .explorers
@@ -238,12 +257,11 @@ impl Dqn {
                     self.settings.hidden,
                 )
             };
-            self.network = self.likeness.clone().unwrap_or_else(random);
-            self.target = self.network.clone();
-            self.optimiser = Adam::new(self.network.parameters.len(), MOMENTUM);
+            self.begin_attempt(self.likeness.clone().unwrap_or_else(random));
         }
         self.specimen.take();
-        Report { generation: round, steps, lives, mutation_rate: self.epsilon(), species: 0 }
+        let mutation_rate = self.epsilon(self.cycle - CYCLES_PER_ROUND);
+        Report { generation: round, steps, lives, mutation_rate, species: 0 }
     }
 }
 
@@ -258,23 +276,4 @@ fn climb(network: &mut Perceptron, optimiser: &mut Adam, gradient: &[f32], rate:
         .iter_mut()
         .zip(optimiser.steps(gradient))
         .for_each(|(parameter, step)| *parameter += rate * step);
-}
-
-/// Fits a network to another's values. That works whatever the other's layers are.
-fn imitate(mut network: Perceptron, founder: &QNetwork, seed: u64) -> Perceptron {
-    let (all, rng) = (Glance::all().collect::<Vec<_>>(), &mut streams::breeder(&[seed, u64::MAX]));
-    let mut optimiser = Adam::new(network.parameters.len(), MOMENTUM);
-    for step in 0..IMITATION_STEPS {
-        let glances: Vec<_> = all.sample(rng, IMITATION_BATCH).copied().collect();
-        let gradient = network.gradient(&glances, |index, values| {
-            std::array::from_fn(|way| founder.values(glances[index])[way] - values[way])
-        });
-        climb(
-            &mut network,
-            &mut optimiser,
-            &gradient,
-            0.02 * (1.0 - step as f32 / IMITATION_STEPS as f32),
-        );
-    }
-    network
 }

@@ -3,25 +3,25 @@
 //! Real play meets only about a thousand distinct glances. So however large a batch is, it is summed
 //! by glance first, and the network sees each of those once.
 
-use std::collections::VecDeque;
-
+use bytemuck::{Pod, Zeroable};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::perceptron::Values;
 use crate::agent::QNetwork;
+use crate::agent::perceptron::Values;
 use crate::grid::Glance;
 use crate::learn::streams::Rng;
 
 /// A move, and what followed it.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Transition {
     pub glance: Glance,
-    /// Straight, right or left.
-    pub choice: u8,
-    pub reward: f32,
-    /// The next glance, and the discount on its value, which is 0 if the game was over.
     pub next: Glance,
+    /// Straight, right or left.
+    pub choice: u32,
+    pub reward: f32,
+    /// The discount on the next glance's value, which is 0 if the game was over.
     pub discount: f32,
 }
 
@@ -32,31 +32,42 @@ pub struct Evidence {
     pub targets: Values,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Replay {
-    moves: VecDeque<Transition>,
-    /// Every glance met so far, and each pattern's place in that list.
+    /// A ring, once it is full.
+    #[serde(with = "crate::pod_bytes")]
+    moves: Vec<Transition>,
+    oldest: usize,
+    /// Every glance met so far.
     pub glances: Vec<Glance>,
+    /// Each pattern's place in that list.
+    #[serde(skip)]
     places: Vec<Option<u16>>,
 }
 
 impl Replay {
     pub fn new() -> Self {
-        Self { moves: VecDeque::new(), glances: Vec::new(), places: vec![None; Glance::COUNT] }
+        Self { places: vec![None; Glance::COUNT], ..Self::default() }
+    }
+
+    /// Works out what a saved one leaves out.
+    pub fn restore(&mut self) {
+        self.places = vec![None; Glance::COUNT];
+        for (place, glance) in self.glances.iter().enumerate() {
+            if let Some(known) = self.places.get_mut(glance.index()) {
+                *known = Some(place as u16);
+            }
+        }
     }
 
     /// Whether a saved one's lists agree.
     pub fn is_sound(&self) -> bool {
-        let is_placed = |(place, glance): (usize, &Glance)| {
-            self.places.get(glance.index()) == Some(&Some(place as u16))
-        };
         let is_known = |made: &Transition| {
-            usize::from(made.choice) < QNetwork::OUTPUTS
+            (made.choice as usize) < QNetwork::OUTPUTS
                 && made.glance.index().max(made.next.index()) < Glance::COUNT
         };
-        (self.places.len(), self.places.iter().flatten().count())
-            == (Glance::COUNT, self.glances.len())
-            && self.glances.iter().enumerate().all(is_placed)
+        self.places.iter().flatten().count() == self.glances.len()
+            && self.oldest < self.moves.len().max(1)
             && self.moves.iter().all(is_known)
     }
 
@@ -72,10 +83,17 @@ impl Replay {
                 self.glances.len() as u16 - 1
             });
         }
-        if self.moves.len() == capacity {
-            self.moves.pop_front();
+        if self.moves.len() < capacity {
+            return self.moves.push(transition);
         }
-        self.moves.push_back(transition);
+        self.moves[self.oldest] = transition;
+        self.oldest = self.index_of(1);
+    }
+
+    /// Where a move is, by how many are older.
+    fn index_of(&self, older: usize) -> usize {
+        let index = self.oldest + older;
+        index.checked_sub(self.moves.len()).unwrap_or(index)
     }
 
     /// Draws a batch. `worth` is the target network's best value for each of [`Self::glances`].
@@ -84,10 +102,10 @@ impl Replay {
             (vec![Evidence::default(); self.glances.len()], (batch as f32).recip());
         for _ in 0..if self.moves.is_empty() { 0 } else { batch } {
             let Transition { glance, choice, reward, next, discount } =
-                self.moves[rng.random_range(0..self.moves.len())];
+                self.moves[self.index_of(rng.random_range(0..self.moves.len()))];
             if let (Some(place), Some(next)) = (self.place(glance), self.place(next)) {
-                evidence[place].shares[usize::from(choice)] += share;
-                evidence[place].targets[usize::from(choice)] +=
+                evidence[place].shares[choice as usize] += share;
+                evidence[place].targets[choice as usize] +=
                     share * (reward + discount * worth[next]);
             }
         }

@@ -31,7 +31,7 @@ const MAX_NOMINEES: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub struct Neat {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: NeatSettings,
     board: Board,
     seed: u64,
@@ -81,12 +81,17 @@ impl Neat {
         })
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(&self, settings: &NeatSettings, population: usize, board: Board) -> bool {
-        (&self.settings, self.population.len(), self.board) == (settings, population, board)
+    /// Gives a saved one its run's settings.
+    pub fn restore(&mut self, settings: &NeatSettings) {
+        self.settings = settings.clone();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, board: Board) -> bool {
+        (self.population.len(), self.board) == (population, board)
             && self.generation < MAX_COUNT
             && self.innovations.is_sound()
-            && self.games.is_sound(population * settings.games, None)
+            && self.games.is_sound(population * self.settings.games, None)
             && self.games.outcomes().all(|(_, fitness)| fitness.abs() < MAX_COUNT as f64)
     }
 

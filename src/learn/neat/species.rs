@@ -18,7 +18,8 @@ pub struct Species {
     /// Its best fitness ever, and the generations since that rose.
     record: f64,
     stale: u32,
-    /// Ranks in this generation, best first.
+    /// Ranks in the generation that is breeding, best first.
+    #[serde(skip)]
     pub members: Vec<usize>,
 }
 

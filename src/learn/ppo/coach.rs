@@ -214,7 +214,8 @@ mod tests {
         for _ in 0..40 {
             (0..100).for_each(|_| stepper.tick(&mut arena, None).unwrap());
             let visions = stepper.sense(&arena).unwrap();
-            let inputs = survey(&rules, &arena, &visions[0]).map(|feature| [feature; SAMPLES]);
+            let inputs =
+                survey(&rules, &arena, &visions[0]).features().map(|feature| [feature; SAMPLES]);
             let [.., sums] = ACTOR.forward(Level::new(), &actor.genes, &inputs);
             for (sum, output) in
                 sums.iter().zip(stepper.think(&arena, &visions).unwrap()[0].outputs)

@@ -1,19 +1,22 @@
 //! A round's decisions, and how much better than expected each turned out.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::PpoSettings;
 use super::network::{Column, SAMPLES};
-use super::survey::FEATURES;
+use super::survey::{FEATURES, Observation};
 use crate::life::Death;
 
 /// One snake's nudge, held for some ticks, and what came of it.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Decision {
     /// Added to the first output's bias, and taken from the second's.
-    pub nudge: i8,
+    pub nudge: i16,
+    /// The [code](Death::code) of the death that followed.
+    pub death: u16,
     pub meals: u32,
-    pub death: Option<Death>,
     /// The rest is filled in once the round has been played. This is how the snake [leant](super::coach).
     pub lean: f32,
     /// The critic's forecast of the discounted reward, and what it fell short by.
@@ -24,9 +27,11 @@ pub struct Decision {
 /// Decisions in the order of time, and then of arena.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Experience {
+    #[serde(with = "crate::pod_bytes")]
     pub decisions: Vec<Decision>,
-    /// The [survey](super::survey::survey) before each.
-    pub features: Vec<f32>,
+    /// The one before each.
+    #[serde(with = "crate::pod_bytes")]
+    pub observations: Vec<Observation>,
 }
 
 impl Experience {
@@ -34,11 +39,8 @@ impl Experience {
     pub fn columns(&self, decisions: impl Iterator<Item = usize>) -> Vec<Column> {
         let mut columns = vec![[0.0; SAMPLES]; FEATURES];
         for (sample, decision) in decisions.enumerate() {
-            let features = &self.features[decision * FEATURES..][..FEATURES];
-            columns
-                .iter_mut()
-                .zip(features)
-                .for_each(|(column, &feature)| column[sample] = feature);
+            let features = self.observations[decision].features();
+            columns.iter_mut().zip(features).for_each(|(column, feature)| column[sample] = feature);
         }
         columns
     }
@@ -50,7 +52,7 @@ impl Experience {
         let played = self.decisions.len() - arenas;
         for index in (0..played).rev() {
             let (next, decision) = (self.decisions[index + arenas], &mut self.decisions[index]);
-            let future = match decision.death {
+            let future = match Death::of_code(decision.death.into()) {
                 None => discount * (next.value + trace * next.advantage),
                 Some(Death::Wall | Death::Itself) => -settings.crash_penalty as f32,
                 Some(Death::Starved) => -settings.starving_penalty as f32,
@@ -60,7 +62,7 @@ impl Experience {
             decision.advantage = decision.meals as f32 + future - decision.value;
         }
         self.decisions.truncate(played);
-        self.features.truncate(played * FEATURES);
+        self.observations.truncate(played);
     }
 }
 
@@ -72,13 +74,17 @@ mod tests {
     fn credit_flows_back_within_a_life_and_no_further() {
         let settings =
             PpoSettings { discount: 0.5, trace: 1.0, crash_penalty: 8.0, ..PpoSettings::default() };
-        let decision =
-            |meals, death, value| Decision { meals, death, value, ..Decision::default() };
+        let decision = |meals, death, value| Decision {
+            meals,
+            death: Death::code(death) as u16,
+            value,
+            ..Decision::default()
+        };
         let crashing =
             [decision(1, None, 2.0), decision(0, Some(Death::Wall), 7.0), decision(0, None, 100.0)];
         let living = [decision(0, None, 1.0), decision(2, None, 7.0), decision(0, None, 4.0)];
         let decisions = crashing.into_iter().zip(living).flat_map(<[_; 2]>::from).collect();
-        let mut experience = Experience { decisions, features: Vec::new() };
+        let mut experience = Experience { decisions, observations: Vec::new() };
         experience.find_advantages(&settings, 2);
         let returns: Vec<_> =
             experience.decisions.iter().map(|made| made.value + made.advantage).collect();

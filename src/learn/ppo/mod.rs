@@ -11,6 +11,7 @@ mod survey;
 
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -23,10 +24,10 @@ use crate::arena::batch::Batch;
 use crate::arena::{Arena, Brain, Genome, HIDDEN, Layer, Physics};
 use crate::backend::{Backend, Tally};
 use crate::error::{Result, check_range};
-use crate::life::MAX_COUNT;
+use crate::life::{Death, MAX_COUNT};
 use coach::{Coach, Lesson};
 use experience::{Decision, Experience};
-use survey::{FEATURES, survey};
+use survey::{Observation, survey};
 
 /// Each snake's decisions in a round.
 const DECISIONS: usize = 64;
@@ -76,7 +77,7 @@ impl Default for PpoSettings {
 impl PpoSettings {
     /// The memory that a snake's decisions take in a round.
     pub(crate) const BYTES_PER_SNAKE: usize =
-        (DECISIONS + 1) * (size_of::<Decision>() + size_of::<[f32; FEATURES]>());
+        (DECISIONS + 1) * (size_of::<Decision>() + size_of::<Observation>());
 
     pub(crate) fn validate(&self) -> Result<()> {
         check_range("ppo.learning_rate", self.learning_rate, 0.0..=2.0)?;
@@ -100,7 +101,7 @@ enum Phase {
 
 #[derive(Serialize, Deserialize)]
 pub struct Ppo {
-    #[serde(with = "super::as_toml")]
+    #[serde(skip)]
     settings: PpoSettings,
     seed: u64,
     /// Rounds before this one.
@@ -140,26 +141,30 @@ impl Ppo {
         }
     }
 
-    /// Whether it was saved whole, by a run with these settings.
-    pub fn is_sound(&self, settings: &PpoSettings, population: usize, physics: &Physics) -> bool {
-        let Experience { decisions, features } = &self.experience;
+    /// Gives a saved one its run's settings.
+    pub fn restore(&mut self, settings: &PpoSettings) {
+        self.settings = settings.clone();
+    }
+
+    /// Whether it was saved whole.
+    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
+        let Experience { decisions, observations } = &self.experience;
         let made = decisions.len() / population;
         let is_in_step = match self.phase {
             Phase::Deciding => made <= DECISIONS,
             Phase::Playing { ticks_left } => {
                 let mut latest = decisions.iter().rev().zip(self.arenas.iter().rev());
                 (1..=DECISIONS).contains(&made)
-                    && ticks_left <= settings.decision_ticks
+                    && ticks_left <= self.settings.decision_ticks
                     && latest.all(|(decision, arena)| {
                         arena.snakes.iter().all(|snake| decision.meals <= snake.eaten)
                     })
             }
             Phase::Learning { .. } => made == DECISIONS,
         };
-        (&self.settings, self.arenas.len()) == (settings, population)
+        self.arenas.len() == population
             && is_in_step
-            && (decisions.len(), features.len())
-                == (made * population, made * population * FEATURES)
+            && [decisions.len(), observations.len()] == [made * population; 2]
             && [self.round, self.births, self.steps].iter().all(|&count| count < MAX_COUNT)
             && self.arenas.iter().all(|arena| arena.is_sound(physics, 1))
             && self.coach.is_sound()
@@ -185,8 +190,8 @@ impl Ppo {
     /// Surveys every arena, and nudges its snake afresh. After the last decision, it only surveys.
     fn decide(&mut self, backend: &Backend) {
         let (count, made) = (self.arenas.len(), self.experience.decisions.len());
-        self.experience.features.resize((made + count) * FEATURES, 0.0);
-        let features = self.experience.features[made * FEATURES..].as_chunks_mut().0;
+        self.experience.observations.resize(made + count, Observation::zeroed());
+        let features = &mut self.experience.observations[made..];
         let (simd, physics) = (backend.level(), backend.physics());
         backend.install(|| {
             features
@@ -212,7 +217,7 @@ impl Ppo {
                 .get_or_insert_with(|| Arc::new(Brain::new(nudged(&genome, nudge))));
             arena.snakes[0].brain = Arc::clone(brain);
             self.experience.decisions.push(Decision {
-                nudge,
+                nudge: nudge.into(),
                 meals: arena.snakes[0].eaten,
                 ..Decision::default()
             });
@@ -241,7 +246,8 @@ impl Ppo {
         {
             let snake = &arena.snakes[0];
             // Until now, `meals` held those before the decision.
-            (decision.meals, decision.death) = (snake.eaten - decision.meals, snake.death);
+            (decision.meals, decision.death) =
+                (snake.eaten - decision.meals, Death::code(snake.death) as u16);
             if let Some(outcome) = snake.outcome() {
                 self.lives.add(outcome);
                 *arena = new_arena(backend.physics(), [self.seed, self.births], &snake.brain);
@@ -277,7 +283,7 @@ impl Ppo {
         self.round += 1;
         self.average.approach(&self.coach.actor, schedule::averaging(self.round));
         self.experience.decisions.clear();
-        self.experience.features.clear();
+        self.experience.observations.clear();
         self.phase = Phase::Deciding;
         Report {
             generation: self.round,

@@ -1,5 +1,7 @@
 //! What the critic knows of an arena: all that the snake sees, and some of what it cannot.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::arena::units::Point;
 use crate::arena::{Arena, INPUTS, Rules, Vision};
 
@@ -8,8 +10,27 @@ const LANDMARKS: usize = 4;
 /// The network's inputs, five figures, and three for the arena's centre and for each landmark.
 pub const FEATURES: usize = INPUTS + 5 + 3 * (1 + 2 * LANDMARKS);
 
-/// The features of an arena of one snake, each about as large as 1.
-pub fn survey(rules: &Rules, arena: &Arena, vision: &Vision) -> [f32; FEATURES] {
+/// An arena's features. A round keeps one for each decision, so what the snake sees stays in bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Observation {
+    seen: [u8; INPUTS],
+    unseen: [f32; FEATURES - INPUTS],
+}
+
+impl Observation {
+    /// Each is about as large as 1.
+    pub fn features(&self) -> [f32; FEATURES] {
+        let mut features = [0.0; FEATURES];
+        features[..INPUTS]
+            .copy_from_slice(&self.seen.map(|level| f32::from(level) / f32::from(u8::MAX)));
+        features[INPUTS..].copy_from_slice(&self.unseen);
+        features
+    }
+}
+
+/// Observes an arena of one snake.
+pub fn survey(rules: &Rules, arena: &Arena, vision: &Vision) -> Observation {
     let snake = &arena.snakes[0];
     let (head, length) = (snake.segments[0].pixels(), snake.segments.len());
     let (sin, cos) = libm::sincos(snake.heading.radians());
@@ -43,13 +64,9 @@ pub fn survey(rules: &Rules, arena: &Arena, vision: &Vision) -> [f32; FEATURES] 
         0.2 / (0.1 + nibbles[0][0]),
     ];
 
-    let mut features = [0.0; FEATURES];
-    let (seen, unseen) = features.split_at_mut(INPUTS);
-    seen.iter_mut()
-        .zip(vision.inputs())
-        .for_each(|(feature, level)| *feature = f32::from(level) / f32::from(u8::MAX));
+    let mut unseen = [0.0; FEATURES - INPUTS];
     let known =
         [&figures[..], &centre, nibbles.as_flattened(), body.as_flattened()].into_iter().flatten();
     unseen.iter_mut().zip(known).for_each(|(feature, &figure)| *feature = figure as f32);
-    features
+    Observation { seen: vision.inputs(), unseen }
 }

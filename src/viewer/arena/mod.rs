@@ -68,12 +68,11 @@ impl<'a> ArenaApp<'a> {
     /// What the followed snake sees and thinks just now.
     fn look_inside<'s>(&mut self, arena: &'s Arena) -> Option<Followed<'s>> {
         let slot = self.slot(arena)?;
-        let visions = self.stepper.sense(arena).ok()?;
-        let thought = self.stepper.think(arena, &visions).ok()?[slot];
+        let (vision, thought) = self.stepper.inspect(arena, slot).ok()?;
         Some(Followed {
             slot,
             snake: &arena.snakes[slot],
-            vision: visions[slot],
+            vision,
             thought: (!self.is_player(slot)).then_some(thought),
         })
     }

@@ -14,13 +14,13 @@ for move, quarters in enumerate([0, 1, 3]):
     second[12 + move, move], second[15 + move, move] = -10, 3
 
 
-def write(name, nodes, opset, shapes, first, second, outputs=3):
+def write(name, nodes, opset, shapes, first, second, outputs=3, **saving):
     arrays = {"w1": first, "b1": -np.ones(18, "f"), "w2": second, "b2": np.zeros(outputs, "f")}
     ends = [[helper.make_tensor_value_info(end, TensorProto.FLOAT, shape)] for end, shape in zip(["input", "output"], shapes)]
     graph = helper.make_graph(nodes, name, *ends, [numpy_helper.from_array(array, key) for key, array in arrays.items()])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
     checker.check_model(model, full_check=True)
-    save(model, f"{name}.onnx")
+    save(model, f"{name}.onnx", **saving)
 
 
 node = helper.make_node
@@ -31,6 +31,7 @@ gemm = [node("Gemm", ["input", "w1", "b1"], ["sums"], transB=1), relu, node("Gem
 
 write("vector", matmul, 10, [["n"], ["n"]], first, second)
 write("batch", gemm, 17, [["batch", 14], ["batch", 3]], first.T, second.T)
+write("external", gemm, 17, [["batch", 14], ["batch", 3]], first.T, second.T, save_as_external_data=True, location="external.onnx.data", size_threshold=100)
 write("single", gemm, 17, [[1, 14], [1, 3]], first.T, second.T)
 write("eleven-inputs", gemm, 17, [["batch", 11], ["batch", 3]], first[:11].T, second.T)
 write("four-outputs", matmul, 10, [["n"], ["n"]], first, np.ones((18, 4), "f"), outputs=4)

@@ -1,0 +1,165 @@
+//! When a champion test is due, how large it is, and what it takes to win the title.
+
+use super::champion::{Champion, ChampionSettings, unseen_crash_variance};
+use super::config::Config;
+use crate::agent::Agent;
+use crate::life::Outcome;
+
+/// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
+const MIN_EPISODES_WITH_FOUNDER: usize = 64;
+/// Heats, a final and a rating come to about this many times a finalist's episodes.
+const TEST_COST: f64 = 4.0;
+/// A challenger that is ahead must also be shown, by this many standard errors, to be no worse than
+/// the holder less this share of its score: a larger share, or a smaller where that guards a founder's.
+const CONFIDENCE: f64 = 2.0;
+const TOLERANCE: f64 = 0.1;
+const FOUNDER_TOLERANCE: f64 = 0.01;
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    Holder,
+    Challenger,
+    TooClose,
+}
+
+/// The rules of one run's champion tests.
+pub struct Judge {
+    pub fewest_episodes: usize,
+    pub most_episodes: usize,
+    settings: ChampionSettings,
+    has_founder: bool,
+    /// The founder's rating, once it has one.
+    floor: Option<f64>,
+    /// Whether nominees are so seldom worse than the holder that any lead is enough.
+    is_trusting: bool,
+}
+
+impl Judge {
+    pub fn new(config: &Config, founder: Option<&Agent>, champions: &[Champion]) -> Self {
+        let (settings, has_founder) = (config.champion.clone(), founder.is_some());
+        let (fewest, most) = (settings.min_episodes(), settings.max_episodes);
+        let rated = champions.first().filter(|first| Some(first.agent()) == founder);
+        Self {
+            fewest_episodes: if has_founder {
+                MIN_EPISODES_WITH_FOUNDER.clamp(fewest, most)
+            } else {
+                fewest
+            },
+            most_episodes: most,
+            settings,
+            has_founder,
+            floor: rated.map(|founder| founder.score().mean),
+            is_trusting: config.algorithm.nominates_an_average() && !has_founder,
+        }
+    }
+
+    /// If a test is due, the steps that it should aim to take. The last one ended at `tested` steps,
+    /// `since` have been played since, and a life takes about `life`.
+    pub fn allowance(&self, tested: u64, since: u64, life: f64) -> Option<f64> {
+        let (since, cost) = (since as f64, TEST_COST * life.max(1.0));
+        let allowance = self.settings.share() * since;
+        let is_too_dear =
+            self.has_founder && tested > 0 && since < cost * self.fewest_episodes as f64;
+        let has_grown = since >= self.settings.growth * tested as f64;
+        (!is_too_dear && (has_grown || allowance >= cost * self.most_episodes as f64))
+            .then_some(allowance)
+    }
+
+    /// The episodes for each finalist, in a test of about `allowance` steps.
+    pub fn episodes_for(&self, allowance: f64, life: f64) -> usize {
+        let affordable = (allowance / TEST_COST / life.max(1.0)) as usize;
+        affordable.clamp(self.fewest_episodes, self.most_episodes)
+    }
+
+    /// What a life is worth: its result, with a bonus for a win.
+    pub fn merit(&self, life: Outcome) -> f64 {
+        let bonus = self.settings.win_bonus.filter(|_| life.death.is_none());
+        f64::from(life.eaten) + bonus.unwrap_or(0.0)
+    }
+
+    /// Which of some players did best in the same episodes. The first wins a tie.
+    pub fn best(&self, lives: &[Vec<Outcome>]) -> usize {
+        let total = |player: usize| lives[player].iter().map(|&life| self.merit(life)).sum::<f64>();
+        (0..lives.len()).rev().max_by(|&a, &b| total(a).total_cmp(&total(b))).unwrap_or(0)
+    }
+
+    /// Judges a final from the challenger's lead in each of its episodes.
+    pub fn verdict(&self, leads: &[f64], holder: &Champion) -> Verdict {
+        let (count, held) = (leads.len() as f64, holder.score().mean);
+        let lead = leads.iter().sum::<f64>() / count;
+        let squares: f64 = leads.iter().map(|one| (one - lead) * (one - lead)).sum();
+        let variance =
+            squares / (count - 1.0).max(1.0) / count + unseen_crash_variance(held, count);
+        let above_floor = self.floor.map_or(f64::INFINITY, |floor| held - floor);
+        let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held, TOLERANCE * held);
+        if lead <= 0.0 {
+            Verdict::Holder
+        } else if self.is_trusting || lead - CONFIDENCE * variance.sqrt() > -tolerance {
+            Verdict::Challenger
+        } else {
+            Verdict::TooClose
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Genome;
+    use crate::life::Death;
+
+    fn judge(config: &str, champions: &[Champion]) -> Judge {
+        let founder = champions.first().map(Champion::agent);
+        Judge::new(&Config::from_toml(config).unwrap(), founder, champions)
+    }
+
+    fn life(eaten: u32) -> Outcome {
+        Outcome { eaten, ticks: 1, death: (eaten < 60).then_some(Death::Starved) }
+    }
+
+    fn champion() -> Champion {
+        let record = [life(50); 100].into_iter().collect();
+        Champion { agent: Genome::ZERO.into(), generation: 1, steps: 1, record }
+    }
+
+    #[test]
+    fn a_win_bonus_prefers_full_boards_to_near_misses() {
+        let lives = [[59, 59], [60, 56]].map(|results| results.map(life).to_vec());
+        assert_eq!(
+            ["", "champion.win_bonus = 5"].map(|config| judge(config, &[]).best(&lives)),
+            [0, 1]
+        );
+    }
+
+    #[test]
+    fn a_small_lead_needs_more_episodes_the_more_there_is_to_lose() {
+        let verdicts = |judge: Judge| {
+            let leads = |mean: f64, pairs| [mean - 20.0, mean + 20.0].repeat(pairs);
+            [leads(0.0, 1000), leads(1.0, 4), leads(1.0, 40), leads(1.0, 400)]
+                .map(|leads| judge.verdict(&leads, &champion()))
+        };
+        use Verdict::{Challenger, Holder, TooClose};
+        assert_eq!(verdicts(judge("", &[])), [Holder, Challenger, Challenger, Challenger]);
+        let classic = judge("algorithm = 'classic'", &[]);
+        assert_eq!(verdicts(classic), [Holder, TooClose, Challenger, Challenger]);
+        assert_eq!(verdicts(judge("", &[champion()])), [Holder, TooClose, TooClose, Challenger]);
+    }
+
+    fn episodes_due(judge: &Judge, tested: u64, since: u64) -> Option<usize> {
+        judge.allowance(tested, since, 1000.0).map(|steps| judge.episodes_for(steps, 1000.0))
+    }
+
+    #[test]
+    fn tests_grow_with_the_run_and_then_come_at_a_steady_pace() {
+        let due = |tested, since| episodes_due(&judge("", &[]), tested, since);
+        assert_eq!(due(0, 100), Some(8));
+        assert_eq!([due(24_000_000, 2_900_000), due(24_000_000, 3_000_000)], [None, Some(75)]);
+        assert_eq!([due(1 << 40, 81_000_000), due(1 << 40, 82_000_000)], [None, Some(2048)]);
+    }
+
+    #[test]
+    fn tests_with_a_founder_are_larger_and_further_apart() {
+        let due = |tested, since| episodes_due(&judge("", &[champion()]), tested, since);
+        assert_eq!([due(0, 100), due(1, 255_000), due(1, 256_000)], [Some(64), None, Some(64)]);
+    }
+}

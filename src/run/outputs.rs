@@ -1,0 +1,179 @@
+//! The files of a run folder that are made from its checkpoint, for people and other tools to read.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::budget::Steps;
+use super::champion::Champion;
+use super::config::Config;
+use super::trainer::Trainer;
+use super::{curves, files, tensorboard};
+use crate::error::{Error, Result};
+
+pub const CONFIG: &str = "config.toml";
+pub const METRICS: &str = "metrics.csv";
+const CURVE: &str = "curve.svg";
+/// TensorBoard finds a run by the middle of this name.
+const EVENTS: &str = "events.out.tfevents.snakepit";
+/// A folder with every champion that the run has had, and a list of them.
+pub const CHAMPIONS: &str = "champions";
+const CHAMPION_LIST: &str = "champions.csv";
+
+/// These take the extension of the run's models.
+pub const CHAMPION: &str = "champion";
+pub const FOUNDER: &str = "start";
+
+/// How a run's config starts.
+pub const CONFIG_MARK: &str = "# `snakepit train --config` with this file repeats the run";
+const CONFIG_PREAMBLE: &str = " as far as it has come, which is what
+# `steps` says. `--resume` takes edits to the budget and the hardware. For any other, edit a copy.
+
+";
+
+/// The name of one of a run's model files.
+pub fn model_name(stem: impl std::fmt::Display, config: &Config) -> String {
+    format!("{stem}.{}", config.algorithm.format().extension())
+}
+
+/// All that a run writes beside its checkpoint.
+pub fn names(config: &Config) -> Vec<String> {
+    let fixed = [CONFIG, METRICS, CURVE, EVENTS, CHAMPIONS, CHAMPION_LIST].map(String::from);
+    fixed.into_iter().chain([CHAMPION, FOUNDER].map(|stem| model_name(stem, config))).collect()
+}
+
+/// What this process has written, so that a save writes only what is new.
+#[derive(Default)]
+pub struct Outputs {
+    /// The config as it was found or last written.
+    config: Option<Vec<u8>>,
+    /// The rounds when all the files were last brought up to date.
+    rounds: Option<usize>,
+    /// The rounds in the event file, and its length.
+    events: Option<(usize, u64)>,
+    champions: usize,
+}
+
+impl Outputs {
+    pub fn found_in(folder: &Path) -> Self {
+        Self { config: fs::read(folder.join(CONFIG)).ok(), ..Self::default() }
+    }
+
+    /// Brings each file up to date while the folder `is_ours`, and returns a note on each that it could not.
+    pub fn update(
+        &mut self,
+        folder: &Path,
+        config: &Config,
+        trainer: &Trainer,
+        is_ours: impl Fn() -> bool,
+    ) -> Vec<String> {
+        if self.rounds == Some(trainer.history.len()) {
+            return Vec::new();
+        }
+        let steps = [
+            Self::write_models,
+            Self::write_config,
+            Self::write_metrics,
+            Self::write_curve,
+            Self::write_events,
+        ];
+        let results = steps
+            .into_iter()
+            .take_while(|_| is_ours())
+            .map(|step| step(self, folder, config, trainer));
+        let notes: Vec<_> = results
+            .filter_map(Result::err)
+            .map(|error| format!("{error}; the run goes on, and its checkpoint is whole"))
+            .collect();
+        self.rounds = notes.is_empty().then_some(trainer.history.len());
+        notes
+    }
+
+    fn write_config(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+        let path = folder.join(CONFIG);
+        if fs::read(&path).is_ok_and(|found| Some(found) != self.config) {
+            let problem =
+                "it has been edited, so it is left as it is, for the next `--resume` to read";
+            return Err(Error::content(&path, problem));
+        }
+        let mut repeat = config.without_paths();
+        if let steps @ 1.. = trainer.settled_steps() {
+            (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
+        }
+        let text = [CONFIG_MARK, CONFIG_PREAMBLE, &repeat.to_toml()?].concat().into_bytes();
+        files::replace(&path, &text)?;
+        self.config = Some(text);
+        Ok(())
+    }
+
+    fn write_models(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+        if let Some(founder) = &trainer.founder {
+            files::replace(&folder.join(model_name(FOUNDER, config)), &founder.to_bytes())?;
+        }
+        let Some(holder) = trainer.champions.last() else { return Ok(()) };
+        files::replace(&folder.join(model_name(CHAMPION, config)), &holder.agent().to_bytes())?;
+
+        let name =
+            |champion: &Champion| format!("{CHAMPIONS}/{}", model_name(champion.steps(), config));
+        let past = folder.join(CHAMPIONS);
+        fs::create_dir_all(&past).map_err(Error::io("create", &past))?;
+        for champion in &trainer.champions[self.champions..] {
+            files::replace(&folder.join(name(champion)), &champion.agent().to_bytes())?;
+            self.champions += 1;
+        }
+        files::replace_with(&folder.join(CHAMPION_LIST), |file| {
+            let mut list = csv::Writer::from_writer(file);
+            for champion in &trainer.champions {
+                list.serialize(ChampionRow::new(champion, name(champion)))?;
+            }
+            list.flush()
+        })
+    }
+
+    fn write_metrics(&mut self, folder: &Path, _: &Config, trainer: &Trainer) -> Result<()> {
+        trainer.history.with_csv(|csv| files::replace(&folder.join(METRICS), csv))
+    }
+
+    fn write_curve(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+        if trainer.history.is_empty() {
+            return Ok(());
+        }
+        files::replace(
+            &folder.join(CURVE),
+            curves::of_one_run(config, &trainer.history)?.as_bytes(),
+        )
+    }
+
+    fn write_events(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+        let (path, history) = (folder.join(EVENTS), &trainer.history);
+        let is_untouched =
+            |&(_, bytes): &(usize, u64)| fs::metadata(&path).is_ok_and(|file| file.len() == bytes);
+        let (rounds, offset) = self.events.take().filter(is_untouched).unwrap_or_default();
+        let began = trainer.progress.began;
+        let mut events = if offset == 0 { tensorboard::header(began) } else { Vec::new() };
+        tensorboard::append(&mut events, &history[rounds..], &config.world()?, began);
+        files::extend(&path, offset, &events)?;
+        self.events = Some((history.len(), offset + events.len() as u64));
+        Ok(())
+    }
+}
+
+#[derive(Serialize)]
+struct ChampionRow {
+    file: String,
+    generation: u64,
+    steps: u64,
+    episodes: u64,
+    mean: f64,
+    sem: f64,
+}
+
+impl ChampionRow {
+    fn new(champion: &Champion, file: String) -> Self {
+        let (score, generation, steps) =
+            (champion.score(), champion.generation(), champion.steps());
+        let [mean, sem] = [score.mean, score.sem].map(super::metrics::rounded);
+        Self { file, generation, steps, episodes: score.episodes, mean, sem }
+    }
+}
