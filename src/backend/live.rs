@@ -75,7 +75,7 @@ impl LiveEpisodes {
     pub fn play(&mut self, backend: &mut Backend, supply: &mut impl Supply) -> Result<Progress> {
         let (mut progress, living) = (self.take_progress(), self.living());
         if living + supply.waiting(living) > 0 {
-            backend.recruit(living + supply.waiting(living));
+            backend.recruit(living, supply.waiting(living));
             let job = self.move_to(backend)?;
             Arc::clone(&backend.scheduler)
                 .lock()

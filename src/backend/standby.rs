@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::attach::Context;
+use super::cpu::SNAKES_PER_THREAD;
 use super::resident::{Pool, Resident, ResidentTuning};
 use super::{Backend, BackendKind, Cluster, calibrate};
 use crate::error::{Error, Result};
@@ -12,31 +13,47 @@ use crate::gpu::{self, Adapter};
 
 /// A GPU does not pay for fewer episodes at once than this, for each of the CPU's threads.
 const FEWEST_PER_THREAD: usize = 32;
-/// A job that ends sooner than this would be over before a GPU had opened.
-const SHORTEST_JOB: Duration = Duration::from_millis(250);
+/// A job with less than this left might be over before a GPU had opened, and would have to wait for that.
+const SHORTEST_JOB: Duration = Duration::from_secs(2);
 
 pub struct Standby {
     tuning: ResidentTuning,
     /// When it first saw enough episodes.
     wanted_since: Option<Instant>,
+    /// How much longer its user expects to play.
+    expected: Duration,
     opening: Option<JoinHandle<Result<Vec<Arc<Resident>>>>>,
 }
 
 impl Standby {
     pub fn new(tuning: ResidentTuning) -> Self {
-        Self { tuning, wanted_since: None, opening: None }
+        Self { tuning, wanted_since: None, expected: Duration::ZERO, opening: None }
     }
 
     pub fn slots(&self) -> usize {
         self.tuning.slots
     }
 
-    /// Called before each stint, with the episodes that are left. Returns the GPUs once they are open.
-    fn poll(&mut self, backend: &Backend, episodes: usize) -> Option<Result<Vec<Arc<Resident>>>> {
-        if self.opening.is_none()
-            && episodes >= FEWEST_PER_THREAD * backend.threads()
-            && self.wanted_since.get_or_insert_with(Instant::now).elapsed() >= SHORTEST_JOB
-        {
+    /// Whether a GPU pays for a stage with this many episodes under way, and this many waiting.
+    fn is_worth_opening(&mut self, threads: usize, living: usize, waiting: usize) -> bool {
+        if living + waiting < FEWEST_PER_THREAD * threads {
+            return false;
+        }
+        // Those under way are taken to be half done, and the rest to take as long in their turn.
+        let so_far = self.wanted_since.get_or_insert_with(Instant::now).elapsed();
+        let turns =
+            (living + waiting) / living.max(SNAKES_PER_THREAD * threads).min(living + waiting);
+        self.expected.max(so_far.saturating_mul(turns as u32)) >= SHORTEST_JOB
+    }
+
+    /// Called before each stint. Returns the GPUs once they are open.
+    fn poll(
+        &mut self,
+        backend: &Backend,
+        living: usize,
+        waiting: usize,
+    ) -> Option<Result<Vec<Arc<Resident>>>> {
+        if self.opening.is_none() && self.is_worth_opening(backend.threads(), living, waiting) {
             let (context, tuning, cluster) =
                 (backend.context.clone(), self.tuning, backend.cluster);
             let in_use = usize::from(backend.kind() == BackendKind::GpuResident);
@@ -58,11 +75,18 @@ impl Drop for Standby {
 }
 
 impl Backend {
+    /// Says that it will be used for about this much longer, so that it can open its GPUs at once.
+    pub(crate) fn expect(&mut self, time: Duration) {
+        if let Some(standby) = &mut self.standby {
+            standby.expected = time;
+        }
+    }
+
     /// Adds the GPUs on standby, if they are worth it for this many episodes and have opened. One
     /// that fails is noted, and left out.
-    pub(super) fn recruit(&mut self, episodes: usize) {
+    pub(super) fn recruit(&mut self, living: usize, waiting: usize) {
         let Some(mut standby) = self.standby.take() else { return };
-        let Some(opened) = standby.poll(self, episodes) else {
+        let Some(opened) = standby.poll(self, living, waiting) else {
             self.standby = Some(standby);
             return;
         };
@@ -143,10 +167,11 @@ mod tests {
     fn auto_looks_for_a_gpu_only_for_a_large_job_and_says_what_came_of_it() {
         let Some(adapter) = gpu::testing::adapter() else { return };
         let mut backend = open(BackendKind::Auto);
-        backend.recruit(1);
-        assert!(backend.standby.as_ref().unwrap().wanted_since.is_none());
+        backend.expect(Duration::MAX);
+        backend.recruit(0, 10);
+        assert!(backend.standby.as_ref().unwrap().opening.is_none());
         while backend.standby.is_some() {
-            backend.recruit(100_000);
+            backend.recruit(0, 100_000);
             std::thread::sleep(Duration::from_millis(10));
         }
         assert!(backend.note().unwrap().contains(adapter.name()));

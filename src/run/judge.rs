@@ -11,7 +11,7 @@ const MIN_EPISODES_WITH_FOUNDER: usize = 64;
 const TEST_COST: f64 = 4.0;
 /// A challenger that is ahead must also be shown, by this many standard errors, to be no worse than
 /// the holder less this share of its score: a larger share, or a smaller where that guards a founder's.
-const CONFIDENCE: f64 = 2.0;
+const CONFIDENCE: f64 = 3.0;
 const TOLERANCE: f64 = 0.1;
 const FOUNDER_TOLERANCE: f64 = 0.01;
 
@@ -30,7 +30,8 @@ pub struct Judge {
     has_founder: bool,
     /// The founder's rating, once it has one.
     floor: Option<f64>,
-    /// Whether nominees are so seldom worse than the holder that any lead is enough.
+    /// Whether nominees are so seldom worse than the holder that any lead is enough, and a small
+    /// deficit earns more episodes.
     is_trusting: bool,
 }
 
@@ -90,14 +91,15 @@ impl Judge {
         let squares: f64 = leads.iter().map(|one| (one - lead) * (one - lead)).sum();
         let variance =
             squares / (count - 1.0).max(1.0) / count + unseen_crash_variance(held, count);
+        let sem = variance.sqrt();
         let above_floor = self.floor.map_or(f64::INFINITY, |floor| held - floor);
         let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held, TOLERANCE * held);
-        if lead <= 0.0 {
-            Verdict::Holder
-        } else if self.is_trusting || lead - CONFIDENCE * variance.sqrt() > -tolerance {
-            Verdict::Challenger
-        } else {
-            Verdict::TooClose
+        match (lead > 0.0, self.is_trusting) {
+            (true, true) => Verdict::Challenger,
+            (true, false) if lead - CONFIDENCE * sem > -tolerance => Verdict::Challenger,
+            (true, false) => Verdict::TooClose,
+            (false, true) if lead > -sem && squares > 0.0 => Verdict::TooClose,
+            (false, _) => Verdict::Holder,
         }
     }
 }
@@ -135,11 +137,11 @@ mod tests {
     fn a_small_lead_needs_more_episodes_the_more_there_is_to_lose() {
         let verdicts = |judge: Judge| {
             let leads = |mean: f64, pairs| [mean - 20.0, mean + 20.0].repeat(pairs);
-            [leads(0.0, 1000), leads(1.0, 4), leads(1.0, 40), leads(1.0, 400)]
+            [leads(0.0, 1000), leads(1.0, 4), leads(1.0, 80), leads(1.0, 1000)]
                 .map(|leads| judge.verdict(&leads, &champion()))
         };
         use Verdict::{Challenger, Holder, TooClose};
-        assert_eq!(verdicts(judge("", &[])), [Holder, Challenger, Challenger, Challenger]);
+        assert_eq!(verdicts(judge("", &[])), [TooClose, Challenger, Challenger, Challenger]);
         let classic = judge("algorithm = 'classic'", &[]);
         assert_eq!(verdicts(classic), [Holder, TooClose, Challenger, Challenger]);
         assert_eq!(verdicts(judge("", &[champion()])), [Holder, TooClose, TooClose, Challenger]);

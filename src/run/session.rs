@@ -12,7 +12,7 @@ use super::footprint::{BYTES_PER_ROUND, footprint};
 use super::metrics::Metrics;
 use super::outputs::{CHAMPION, model_name};
 use super::ranks;
-use super::trainer::Trainer;
+use super::trainer::{Progress, Trainer};
 use crate::agent::Agent;
 use crate::backend::{Backend, BackendOptions, Cluster};
 use crate::error::{Error, Result};
@@ -189,6 +189,7 @@ impl Run {
     pub fn play_stint(&mut self, max_ticks: u32) -> Result<()> {
         self.check_unbroken()?;
         self.is_saved = false;
+        self.backend.expect(self.time_left());
         self.trainer
             .play_stint(&self.config, &mut self.backend, max_ticks)
             .inspect_err(|_| self.broken = true)?;
@@ -213,6 +214,18 @@ impl Run {
         self.is_saved = true;
         self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * SAVE_RATIO);
         Ok(())
+    }
+
+    /// A guess at how long it has to go, from its pace so far.
+    fn time_left(&self) -> Duration {
+        let Progress { steps, time, .. } = self.trainer.progress;
+        let by_time = self.config.time.map(|limit| limit.0.saturating_sub(self.sitting.elapsed()));
+        let by_steps = self.config.steps.map(|Steps(budget)| {
+            let left =
+                time.as_secs_f64() * budget.saturating_sub(steps) as f64 / steps.max(1) as f64;
+            Duration::try_from_secs_f64(left).unwrap_or(Duration::MAX)
+        });
+        by_time.into_iter().chain(by_steps).min().unwrap_or(Duration::MAX)
     }
 
     fn check_unbroken(&self) -> Result<()> {
