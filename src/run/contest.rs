@@ -188,10 +188,8 @@ impl Contest {
             (Stage::Final, None) => self.rate(players.swap_remove(judge.best(&lives)), None),
             (Stage::Final, Some(holder)) => {
                 let (challengers, held) = lives.split_at(lives.len() - 1);
-                let best = judge.best(challengers);
-                let pairs = challengers[best].iter().zip(&held[0]);
-                self.leads
-                    .extend(pairs.map(|(&ours, &theirs)| judge.merit(ours) - judge.merit(theirs)));
+                let best = judge.challenger(challengers);
+                self.leads.extend(judge.leads(&challengers[best], &held[0]));
                 let (challenger, played) = (players.swap_remove(best), self.leads.len());
                 let room =
                     judge.most_episodes.min(MAX_EXTENSION * self.size).saturating_sub(played);

@@ -14,6 +14,8 @@ const TEST_COST: f64 = 4.0;
 const CONFIDENCE: f64 = 3.0;
 const TOLERANCE: f64 = 0.1;
 const FOUNDER_TOLERANCE: f64 = 0.01;
+/// In standard errors.
+const CLEAR_LEAD: f64 = 2.0;
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {
@@ -59,8 +61,13 @@ impl Judge {
     pub fn allowance(&self, tested: u64, since: u64, life: f64) -> Option<f64> {
         let (since, cost) = (since as f64, TEST_COST * life.max(1.0));
         let allowance = self.settings.share() * since;
-        let is_too_dear =
-            self.has_founder && tested > 0 && since < cost * self.fewest_episodes as f64;
+        // Even the smallest test is dear early on. It waits until it is half paid for, or the steps have
+        // doubled, and with a founder until as many steps have gone into training.
+        let least = cost * self.fewest_episodes as f64;
+        let is_too_dear = match self.has_founder {
+            true => tested > 0 && since < least,
+            false => 2.0 * allowance < least && since < tested as f64,
+        };
         let has_grown = since >= self.settings.growth * tested as f64;
         (!is_too_dear && (has_grown || allowance >= cost * self.most_episodes as f64))
             .then_some(allowance)
@@ -73,7 +80,7 @@ impl Judge {
     }
 
     /// What a life is worth: its result, with a bonus for a win.
-    pub fn merit(&self, life: Outcome) -> f64 {
+    fn merit(&self, life: Outcome) -> f64 {
         let bonus = self.settings.win_bonus.filter(|_| life.death.is_none());
         f64::from(life.eaten) + bonus.unwrap_or(0.0)
     }
@@ -84,24 +91,48 @@ impl Judge {
         (0..lives.len()).rev().max_by(|&a, &b| total(a).total_cmp(&total(b))).unwrap_or(0)
     }
 
+    /// Which of a final's challengers faces the holder. An average is likelier to be the better snake
+    /// than one of its parents, so it gives way only to a clear lead.
+    pub fn challenger(&self, lives: &[Vec<Outcome>]) -> usize {
+        match lives {
+            [average, parent] if self.is_trusting => {
+                let (lead, variance) = mean_and_variance(&self.leads(parent, average));
+                usize::from(lead > CLEAR_LEAD * variance.sqrt())
+            }
+            _ => self.best(lives),
+        }
+    }
+
+    /// How far one player was ahead of another in each of the same episodes.
+    pub fn leads(&self, ours: &[Outcome], theirs: &[Outcome]) -> Vec<f64> {
+        ours.iter()
+            .zip(theirs)
+            .map(|(&ours, &theirs)| self.merit(ours) - self.merit(theirs))
+            .collect()
+    }
+
     /// Judges a final from the challenger's lead in each of its episodes.
     pub fn verdict(&self, leads: &[f64], holder: &Champion) -> Verdict {
-        let (count, held) = (leads.len() as f64, holder.score().mean);
-        let lead = leads.iter().sum::<f64>() / count;
-        let squares: f64 = leads.iter().map(|one| (one - lead) * (one - lead)).sum();
-        let variance =
-            squares / (count - 1.0).max(1.0) / count + unseen_crash_variance(held, count);
-        let sem = variance.sqrt();
+        let ((lead, variance), held) = (mean_and_variance(leads), holder.score().mean);
+        let sem = (variance + unseen_crash_variance(held, leads.len() as f64)).sqrt();
         let above_floor = self.floor.map_or(f64::INFINITY, |floor| held - floor);
         let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held, TOLERANCE * held);
         match (lead > 0.0, self.is_trusting) {
             (true, true) => Verdict::Challenger,
             (true, false) if lead - CONFIDENCE * sem > -tolerance => Verdict::Challenger,
             (true, false) => Verdict::TooClose,
-            (false, true) if lead > -sem && squares > 0.0 => Verdict::TooClose,
+            (false, true) if lead > -sem && variance > 0.0 => Verdict::TooClose,
             (false, _) => Verdict::Holder,
         }
     }
+}
+
+/// The mean of some samples, and the variance of that mean.
+fn mean_and_variance(samples: &[f64]) -> (f64, f64) {
+    let count = samples.len() as f64;
+    let mean = samples.iter().sum::<f64>() / count;
+    let squares: f64 = samples.iter().map(|sample| (sample - mean) * (sample - mean)).sum();
+    (mean, squares / (count - 1.0).max(1.0) / count)
 }
 
 #[cfg(test)]
@@ -134,6 +165,18 @@ mod tests {
     }
 
     #[test]
+    fn an_average_gives_way_only_to_a_clear_lead() {
+        let against =
+            |parent: [u32; 3]| [[50; 3], parent].map(|results| results.map(life).to_vec());
+        let (ga, classic) = (judge("", &[]), judge("algorithm = 'classic'", &[]));
+        let [lucky, better] = [against([45, 50, 59]), against([55, 56, 57])];
+        assert_eq!(
+            [ga.challenger(&lucky), ga.challenger(&better), classic.challenger(&lucky)],
+            [0, 1, 1]
+        );
+    }
+
+    #[test]
     fn a_small_lead_needs_more_episodes_the_more_there_is_to_lose() {
         let verdicts = |judge: Judge| {
             let leads = |mean: f64, pairs| [mean - 20.0, mean + 20.0].repeat(pairs);
@@ -154,7 +197,8 @@ mod tests {
     #[test]
     fn tests_grow_with_the_run_and_then_come_at_a_steady_pace() {
         let due = |tested, since| episodes_due(&judge("", &[]), tested, since);
-        assert_eq!(due(0, 100), Some(8));
+        assert_eq!([due(0, 100), due(100, 99), due(100, 100)], [Some(8), None, Some(8)]);
+        assert_eq!([due(500_000, 159_000), due(500_000, 160_000)], [None, Some(8)]);
         assert_eq!([due(24_000_000, 2_900_000), due(24_000_000, 3_000_000)], [None, Some(75)]);
         assert_eq!([due(1 << 40, 81_000_000), due(1 << 40, 82_000_000)], [None, Some(2048)]);
     }
