@@ -166,13 +166,13 @@ impl Backend {
         self.note.as_deref()
     }
 
-    /// The most snakes that it plays at once, on the host and on the GPUs that it has or may add.
+    /// The most snakes that it plays at once, on the host and on its GPUs.
     pub(crate) fn capacity(&self) -> usize {
         let on_gpus =
             self.scheduler.lock().devices().map(|pool| pool.resident().tuning.slots).sum();
         match self.engine {
             Engine::Resident(_) => on_gpus,
-            _ => self.host_capacity() + on_gpus + self.standby.as_ref().map_or(0, Standby::slots),
+            _ => self.host_capacity() + on_gpus,
         }
     }
 

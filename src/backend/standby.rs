@@ -8,8 +8,10 @@ use super::attach::Context;
 use super::cpu::SNAKES_PER_THREAD;
 use super::resident::{Pool, Resident, ResidentTuning};
 use super::{Backend, BackendKind, Cluster, calibrate};
+use crate::arena::Brain;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Adapter};
+use crate::memory;
 
 /// A GPU does not pay for fewer episodes at once than this, for each of the CPU's threads.
 const FEWEST_PER_THREAD: usize = 32;
@@ -28,10 +30,6 @@ pub struct Standby {
 impl Standby {
     pub fn new(tuning: ResidentTuning) -> Self {
         Self { tuning, wanted_since: None, expected: Duration::ZERO, opening: None }
-    }
-
-    pub fn slots(&self) -> usize {
-        self.tuning.slots
     }
 
     /// Whether a GPU pays for a stage with this many episodes under way, and this many waiting.
@@ -54,6 +52,11 @@ impl Standby {
         waiting: usize,
     ) -> Option<Result<Vec<Arc<Resident>>>> {
         if self.opening.is_none() && self.is_worth_opening(backend.threads(), living, waiting) {
+            // The host keeps each snake that is on a GPU, and a copy of it during a save.
+            let bytes = (living + waiting).min(self.tuning.slots) * 2 * size_of::<Brain>();
+            if let Err(refusal) = memory::require("keeping a GPU busy", bytes as u64) {
+                return Some(Err(refusal));
+            }
             let (context, tuning, cluster) =
                 (backend.context.clone(), self.tuning, backend.cluster);
             let in_use = usize::from(backend.kind() == BackendKind::GpuResident);
@@ -153,7 +156,7 @@ pub fn require_hardware(adapter: &Adapter) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arena::{Brain, Genome, Physics, Rules};
+    use crate::arena::{Genome, Physics, Rules};
     use crate::backend::scheduler::Speed;
     use crate::backend::{BackendOptions, Entrant, Episodes};
 

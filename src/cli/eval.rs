@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use snakepit::World;
 use snakepit::agent::Agent;
 use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
-use snakepit::run::{Config, Gap, Standing, compare, parse_count};
+use snakepit::run::{ConfigFile, Gap, Standing, compare, parse_count};
 
 use super::hardware::{self, HardwareArgs};
 use super::rules::{self, ChosenRules};
@@ -37,9 +37,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
-    let (agents, rules) = load(args)?;
+    let file = rules::read_config(args.config.as_deref())?;
+    let (agents, rules) = load(args, file.as_ref())?;
     let world = rules[0].world.clone();
-    let mut config = args.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
+    let mut config = file.map(ConfigFile::into_config).transpose()?.unwrap_or_default();
     let total = args.episodes.saturating_mul(agents.len());
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
@@ -82,10 +83,13 @@ struct Row<'a> {
 }
 
 /// The agents, and the rules of each, which must be the same. There is at least one.
-fn load(args: &Args) -> anyhow::Result<(Vec<Agent>, Vec<ChosenRules>)> {
+fn load(
+    args: &Args,
+    config: Option<&ConfigFile>,
+) -> anyhow::Result<(Vec<Agent>, Vec<ChosenRules>)> {
     let (mut agents, mut all) = (Vec::new(), Vec::<ChosenRules>::new());
     for path in &args.models {
-        let (model, rules) = rules::load_model(path, args.config.as_deref())?;
+        let (model, rules) = rules::load_model(path, config)?;
         let problem = match (&all.first().unwrap_or(&rules).world, &rules.world) {
             (first, world) if first == world => None,
             (World::Arena(_), World::Arena(_)) => {

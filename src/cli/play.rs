@@ -8,7 +8,7 @@ use snakepit::arena::Rules;
 use snakepit::run::Model;
 use snakepit::viewer::Programme;
 
-use super::rules::ChosenRules;
+use super::rules::{ChosenRules, read_config};
 
 /// Steer a snake yourself
 #[derive(clap::Args)]
@@ -49,7 +49,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         args.world.unwrap_or(found) == found,
         "that model plays in the other world; leave out `--world`"
     );
-    let rules = ChosenRules { world, source }.or_from(args.config.as_deref())?;
+    let rules =
+        ChosenRules { world, source }.or_from(read_config(args.config.as_deref())?.as_ref())?;
     rules.announce();
     Ok(super::view::connect()?
         .show(Programme::Play(rules.world, model.as_ref().map(Model::agent)))?)

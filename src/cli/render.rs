@@ -51,7 +51,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let &Args { tick, seed, size, vision, network, seconds, speed, .. } = args;
     let shot = |usual| Shot { seed, tick, size: size.unwrap_or(usual), vision, network };
     let destination = Destination::new(&args.out, &["gif", "png"], &args.force)?;
-    let (model, rules) = rules::load_model(&args.model, args.config.as_deref())?;
+    let config = rules::read_config(args.config.as_deref())?;
+    let (model, rules) = rules::load_model(&args.model, config.as_ref())?;
     rules.announce();
     let film = Film { seconds: seconds.unwrap_or(10.0), speed: speed.unwrap_or(1.0) };
     let Image { bytes, caption } = match destination.extension {

@@ -15,10 +15,10 @@ pub struct ChosenRules {
 
 impl ChosenRules {
     /// These, unless a `--config` file sets others.
-    pub fn or_from(self, config: Option<&Path>) -> snakepit::Result<Self> {
-        let Some(path) = config else { return Ok(self) };
-        let world = ConfigFile::read(path)?.rules_for(&self.world)?;
-        Ok(world.map_or(self, |world| Self { world, source: Some(path.into()) }))
+    pub fn or_from(self, config: Option<&ConfigFile>) -> snakepit::Result<Self> {
+        let Some(file) = config else { return Ok(self) };
+        let world = file.rules_for(&self.world)?;
+        Ok(world.map_or(self, |world| Self { world, source: Some(file.path().into()) }))
     }
 
     pub fn announce(&self) {
@@ -31,8 +31,16 @@ impl ChosenRules {
 }
 
 /// Loads a model, under the rules of any `--config` file, or else its own.
-pub fn load_model(path: &Path, config: Option<&Path>) -> snakepit::Result<(Model, ChosenRules)> {
+pub fn load_model(
+    path: &Path,
+    config: Option<&ConfigFile>,
+) -> snakepit::Result<(Model, ChosenRules)> {
     let (model, source) = Model::load_with_source(path)?;
     let rules = ChosenRules { world: model.world(), source }.or_from(config)?;
     Ok((model.in_world(rules.world.clone()), rules))
+}
+
+/// Reads any `--config` file. That is done once, since it may be a pipe.
+pub fn read_config(path: Option<&Path>) -> snakepit::Result<Option<ConfigFile>> {
+    path.map(ConfigFile::read).transpose()
 }

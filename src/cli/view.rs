@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use snakepit::run::Ending;
 use snakepit::viewer::{Programme, Viewer};
 
-use super::rules::{ChosenRules, load_model};
+use super::rules::{ChosenRules, load_model, read_config};
 use super::run_args::RunArgs;
 use super::{output, train};
 
@@ -28,12 +28,12 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(path) = &args.model {
         let mut programme = Programme::watch(path)?;
-        let rules = match (&programme, args.run.config.as_deref()) {
+        let rules = match (&programme, read_config(args.run.config.as_deref())?) {
             (Programme::Follow(run), None) => {
                 ChosenRules { world: run.config().world()?, source: Some(run.source().into()) }
             }
             (_, config) => {
-                let (model, rules) = load_model(path, config)?;
+                let (model, rules) = load_model(path, config.as_ref())?;
                 programme = Programme::Watch(model, path.display().to_string());
                 rules
             }

@@ -26,7 +26,7 @@ pub fn on_grid(ui: &mut Ui, game: &Game) {
     let figures = [
         ("Apples", game.eaten().to_string()),
         ("Steps", game.steps().to_string()),
-        ("Hunger", format!("{} / {}", game.hunger(), game.hunger_limit())),
+        ("Starves in", game.hunger_limit().saturating_sub(game.hunger()).to_string()),
     ];
     theme::figures(ui, &figures);
     let share = game.body().len() as f32 / game.board().area() as f32;

@@ -41,6 +41,11 @@ impl ConfigFile {
         Ok(Self { path: path.into(), config, table })
     }
 
+    /// Where it was read from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Its settings, as they stand.
     pub fn into_config(self) -> Result<Config> {
         if self.lists_everything() { self.config.pruned() } else { Ok(self.config) }

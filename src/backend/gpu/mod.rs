@@ -140,9 +140,11 @@ fn overlap<P: Pen>(stints: &mut [Stint<P>], ticks: u32) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
-    use crate::arena::Rules;
-    use crate::backend::{Backend, BackendKind, BackendOptions, Engine, sample};
+    use crate::arena::{Brain, Genome, Rules};
+    use crate::backend::{Backend, BackendKind, BackendOptions, Engine, Entrant, Episodes, sample};
     use crate::gpu::testing;
 
     fn open(kind: BackendKind) -> Backend {
@@ -177,6 +179,9 @@ mod tests {
             let error =
                 backend.advance_alone(&mut sample::arenas(backend.physics(), 40), 3).unwrap_err();
             assert!(matches!(error, Error::Gpu(_)), "{error}");
+            let (mut episodes, brain) = (Episodes::new(5), Arc::new(Brain::new(Genome::ZERO)));
+            let entrant = |_| Entrant { brain: Arc::clone(&brain), seed: 0 };
+            assert!((0..3).all(|_| episodes.play_stint(&mut backend, entrant).is_err()));
         }
     }
 }

@@ -13,7 +13,7 @@ mod simulation;
 use std::time::Duration;
 
 use super::MAX_STINT_TIME;
-use crate::error::Result;
+use crate::error::{Error, Result};
 pub use device::Device;
 use device::Dispatcher;
 use host::HostPool;
@@ -32,12 +32,14 @@ pub struct Scheduler<D> {
     gpus: Vec<Dispatcher<D>>,
     /// Episodes in mid-life that are waiting for a slot anywhere.
     queue: Vec<LiveEpisode>,
+    /// A failure leaves episodes part-way or lost, so nothing can be played or copied after one.
+    failure: Option<String>,
 }
 
 impl<D> Default for Scheduler<D> {
     fn default() -> Self {
         let (jobs, on_host, gpus, queue) = Default::default();
-        Self { jobs, cpu_throughput: 0.0, on_host, gpus, queue }
+        Self { jobs, cpu_throughput: 0.0, on_host, gpus, queue, failure: None }
     }
 }
 
@@ -76,6 +78,7 @@ impl<D: Device> Scheduler<D> {
 
     /// A copy of a job's living episodes.
     pub fn copy_of(&self, job: JobId) -> Result<Vec<LiveEpisode>> {
+        self.check()?;
         let on_host = self.queue.iter().chain(self.on_host.episodes());
         let mut episodes: Vec<_> = on_host.filter(|live| live.job == job).cloned().collect();
         for device in self.devices() {
@@ -87,7 +90,16 @@ impl<D: Device> Scheduler<D> {
     /// Plays every job's episodes for a fraction of a second, and starts more of this job's as slots
     /// fall vacant. It returns early if any job has none left alive, so that its next stage can start.
     pub fn play(&mut self, job: JobId, host: &mut impl Host) -> Result<()> {
-        let deadline = host.now() + MAX_STINT_TIME;
+        self.check()?;
+        self.play_until(host.now() + MAX_STINT_TIME, job, host)
+            .inspect_err(|error| self.failure = Some(error.to_string()))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), |failure| Err(Error::Gpu(failure)))
+    }
+
+    fn play_until(&mut self, deadline: Duration, job: JobId, host: &mut impl Host) -> Result<()> {
         self.jobs.one_ran_dry = false;
         loop {
             self.distribute(job, host)?;
