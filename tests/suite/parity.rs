@@ -205,7 +205,11 @@ fn assert_one_champion_everywhere(settings: &str, gpu_backends: &[&str], crc32: 
 
 #[test]
 fn one_seed_gives_one_ga_champion() {
-    assert_one_champion_everywhere("--population 65 --steps 100k", &["gpu", "gpu-resident"], 1);
+    assert_one_champion_everywhere(
+        "--population 65 --steps 100k",
+        &["gpu", "gpu-resident"],
+        4_192_125_027,
+    );
 }
 
 #[test]
@@ -213,7 +217,7 @@ fn one_seed_gives_one_es_champion() {
     assert_one_champion_everywhere(
         "--algorithm es --population 66 --steps 100k",
         &["gpu", "gpu-resident"],
-        2,
+        3_280_271_991,
     );
 }
 
@@ -222,17 +226,25 @@ fn one_seed_gives_one_ppo_champion() {
     assert_one_champion_everywhere(
         "--algorithm ppo --population 70 --steps 200k",
         &["gpu", "gpu-resident"],
-        3,
+        522_818_973,
     );
 }
 
 #[test]
 fn one_seed_gives_one_classic_champion() {
-    assert_one_champion_everywhere("--algorithm classic --population 20 --steps 300k", &["gpu"], 4);
+    assert_one_champion_everywhere(
+        "--algorithm classic --population 20 --steps 300k",
+        &["gpu"],
+        2_516_495_965,
+    );
 }
 
 #[test]
 fn one_seed_gives_one_grid_champion() {
-    assert_one_champion_everywhere("--algorithm neat --population 65 --steps 200k", &[], 5);
-    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], 6);
+    assert_one_champion_everywhere(
+        "--algorithm neat --population 65 --steps 200k",
+        &[],
+        3_288_908_701,
+    );
+    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], 805_955_709);
 }
