@@ -1,7 +1,7 @@
 //! Reading files of bounded size, and writing files that others may be reading.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -78,19 +78,26 @@ pub fn replace_with<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T
     write().inspect_err(|_| _ = fs::remove_file(&draft)).map_err(Error::io("write", path))
 }
 
-/// Makes a file end with these bytes from `offset`, writing only from where it differs. So a program
-/// that has the file open, and follows it as it grows, reads each byte once.
-pub fn extend(path: &Path, offset: u64, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
+/// Makes a file end with these records from `offset`, and returns its length. It writes only from the
+/// first that differs, so a program that follows the file as it grows reads each one once.
+pub fn extend(path: &Path, offset: u64, records: impl Iterator<Item = Vec<u8>>) -> Result<u64> {
+    let write = || -> io::Result<u64> {
         let mut file =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        let mut old = Vec::new();
         file.seek(SeekFrom::Start(offset))?;
-        (&file).take(bytes.len() as u64).read_to_end(&mut old)?;
-        let same = old.iter().zip(bytes).take_while(|(old, new)| old == new).count();
-        file.set_len(offset + same as u64)?;
+        let (mut records, mut old, mut same) = (records.peekable(), BufReader::new(&file), offset);
+        let mut is_there = |record: &Vec<u8>| {
+            let mut found = vec![0; record.len()];
+            old.read_exact(&mut found).is_ok() && found == *record
+        };
+        while let Some(record) = records.next_if(&mut is_there) {
+            same += record.len() as u64;
+        }
+        file.set_len(same)?;
         file.seek(SeekFrom::End(0))?;
-        file.write_all(&bytes[same..])
+        let mut new = BufWriter::new(file);
+        records.try_for_each(|record| new.write_all(&record))?;
+        new.stream_position()
     };
     write().map_err(Error::io("write", path))
 }

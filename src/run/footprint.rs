@@ -12,8 +12,8 @@ const PROCESS: u64 = 80 << 20;
 const NEAT_GENOME: u64 = 9 << 10;
 const DQN_BOARD: u64 = 16 << 10;
 
-/// A round in the history, its line of CSV, and its event while that file is checked.
-pub const BYTES_PER_ROUND: u64 = 900;
+/// A round in the history, its line of CSV, and that line again while a checkpoint is read.
+pub const BYTES_PER_ROUND: u64 = 400;
 
 /// An estimate of the peak, which comes while a checkpoint holds a second copy of each genome.
 pub fn footprint(config: &Config, backend: &Backend) -> u64 {

@@ -84,12 +84,9 @@ fn finish_round(config: &Config, mut trainer: Trainer) {
         assert!(stints < MAX_STINTS, "it is stuck");
     }
     curves::of_one_run(config, &trainer.history).unwrap();
-    tensorboard::append(
-        &mut Vec::new(),
-        &trainer.history,
-        &config.world().unwrap(),
-        trainer.progress.began,
-    );
+    for round in trainer.history.iter() {
+        tensorboard::event(round, &config.world().unwrap(), trainer.progress.began);
+    }
 }
 
 /// A run in postcard, where each of its numbers, lengths and strings is easy to find and to change.

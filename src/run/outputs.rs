@@ -149,12 +149,12 @@ impl Outputs {
         let (path, history) = (folder.join(EVENTS), &trainer.history);
         let is_untouched =
             |&(_, bytes): &(usize, u64)| fs::metadata(&path).is_ok_and(|file| file.len() == bytes);
-        let (rounds, offset) = self.events.take().filter(is_untouched).unwrap_or_default();
-        let began = trainer.progress.began;
-        let mut events = if offset == 0 { tensorboard::header(began) } else { Vec::new() };
-        tensorboard::append(&mut events, &history[rounds..], &config.world()?, began);
-        files::extend(&path, offset, &events)?;
-        self.events = Some((history.len(), offset + events.len() as u64));
+        let (rounds, bytes) = self.events.take().filter(is_untouched).unwrap_or_default();
+        let (world, began) = (config.world()?, trainer.progress.began);
+        let header = (bytes == 0).then(|| tensorboard::header(began));
+        let events = history[rounds..].iter().map(|round| tensorboard::event(round, &world, began));
+        let bytes = files::extend(&path, bytes, header.into_iter().chain(events))?;
+        self.events = Some((history.len(), bytes));
         Ok(())
     }
 }

@@ -10,27 +10,25 @@ use crate::world::World;
 
 /// The start of the file, for a run that `began` this many seconds after 1970.
 pub fn header(began: f64) -> Vec<u8> {
-    let (file_version, mut bytes) = (Some("brain.Event:2".into()), Vec::new());
-    record(&mut bytes, &Event { wall_time: began, file_version, ..Event::default() });
-    bytes
+    let file_version = Some("brain.Event:2".into());
+    record(&Event { wall_time: began, file_version, ..Event::default() })
 }
 
-/// Adds some rounds. A round's step is the run's total steps, so that runs of any population and
-/// algorithm compare. Its time is `began` plus the time spent training.
-pub fn append(bytes: &mut Vec<u8>, rounds: &[Metrics], world: &World, began: f64) {
-    for round in rounds {
-        let summary = Some(Summary { value: scalars(round, world).collect() });
-        let (wall_time, step) = (began + round.seconds, round.steps as i64);
-        record(bytes, &Event { wall_time, step, summary, file_version: None });
-    }
+/// A round's step is the run's total steps, so that runs of any population and algorithm compare.
+/// Its time is `began` plus the time spent training.
+pub fn event(round: &Metrics, world: &World, began: f64) -> Vec<u8> {
+    let summary = Some(Summary { value: scalars(round, world).collect() });
+    let (wall_time, step) = (began + round.seconds, round.steps as i64);
+    record(&Event { wall_time, step, summary, file_version: None })
 }
 
-fn record(bytes: &mut Vec<u8>, event: &Event) {
-    let event = event.encode_to_vec();
+fn record(event: &Event) -> Vec<u8> {
+    let (event, mut bytes) = (event.encode_to_vec(), Vec::new());
     for part in [&(event.len() as u64).to_le_bytes()[..], &event] {
         bytes.extend(part);
         bytes.extend(masked_crc(part).to_le_bytes());
     }
+    bytes
 }
 
 fn scalars(round: &Metrics, world: &World) -> impl Iterator<Item = Value> {
