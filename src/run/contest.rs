@@ -17,7 +17,6 @@ use crate::life::{MAX_COUNT, Outcome};
 
 /// Fewer than this tell nothing apart.
 const MIN_HEAT_EPISODES: usize = 3;
-const PROBE_EPISODES: usize = 2;
 /// A final that is too close to call goes on, to at most this many times its first episodes.
 const MAX_EXTENSION: usize = 8;
 
@@ -122,7 +121,7 @@ impl Contest {
     ) -> Result<(u64, Option<Rating>)> {
         let (steps, next) = match &mut self.playing {
             None if self.allowance.is_some() => {
-                (0, Next::Play(Stage::Probe, self.nominees.clone(), PROBE_EPISODES))
+                (0, Next::Play(Stage::Probe, self.nominees.clone(), judge.probe_episodes))
             }
             None => (0, self.heats_or_final(holder)),
             Some(Playing { stage, players, episodes }) => {

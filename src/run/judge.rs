@@ -4,6 +4,7 @@ use super::champion::{Champion, ChampionSettings, unseen_crash_variance};
 use super::config::Config;
 use crate::agent::Agent;
 use crate::life::Outcome;
+use crate::world::World;
 
 /// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
 const MIN_EPISODES_WITH_FOUNDER: usize = 64;
@@ -28,6 +29,8 @@ pub enum Verdict {
 pub struct Judge {
     pub fewest_episodes: usize,
     pub most_episodes: usize,
+    /// For each nominee, to find how long it lives. On a large board a few games are far longer than the rest.
+    pub probe_episodes: usize,
     settings: ChampionSettings,
     has_founder: bool,
     /// The founder's rating, once it has one.
@@ -49,6 +52,10 @@ impl Judge {
                 fewest
             },
             most_episodes: most,
+            probe_episodes: match config.world() {
+                Ok(World::Grid(board)) => (board.area().isqrt() / 4).max(2),
+                _ => 2,
+            },
             settings,
             has_founder,
             floor: rated.map(|founder| founder.score().mean),

@@ -220,15 +220,17 @@ impl Trainer {
         let Some(allowance) = judge.allowance(self.progress.tested_at, since, life) else {
             return Ok(Some(report));
         };
-        let size = judge.episodes_for(allowance, life);
+        // The founder holds the title first, and the run must beat it. Until it has been rated, nothing
+        // says how long it lives.
+        let unrated = self.founder.as_ref().filter(|_| self.champions.is_empty());
+        let size = unrated.map_or(judge.episodes_for(allowance, life), |_| judge.fewest_episodes);
         // `dqn` trains with random moves, so its nominees may live a thousand times as long.
         let is_guess = config.algorithm == Algorithm::Dqn && size > judge.fewest_episodes;
         let place = [self.progress.seed, self.history.len() as u64];
         let seed = streams::seed(Purpose::Championship, &place);
-        let nominees = match &self.founder {
-            // The founder holds the title first, and the run must beat it.
-            Some(founder) if self.champions.is_empty() => vec![founder.clone()],
-            _ => self.learner.nominate(config.champion.candidates)?,
+        let nominees = match unrated {
+            Some(founder) => vec![founder.clone()],
+            None => self.learner.nominate(config.champion.candidates)?,
         };
         let contest =
             Contest::new(seed, report.generation, size, is_guess.then_some(allowance), nominees);

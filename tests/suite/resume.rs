@@ -57,7 +57,7 @@ fn assert_many_sittings_equal_one(
             .unwrap()
             == Ending::Finished
         {
-            assert!(sitting > 5);
+            assert!(sitting > 5, "{algorithm}");
             break;
         }
     }
@@ -68,10 +68,10 @@ fn assert_many_sittings_equal_one(
 fn short_sittings_add_up_on_any_backend() {
     let backends =
         [BackendKind::Cpu, if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu }];
-    assert_many_sittings_equal_one(Algorithm::Ga, 70, 60_000, &backends);
-    assert_many_sittings_equal_one(Algorithm::Neat, 40, 30_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Dqn, 4, 20_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Es, 70, 60_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Ga, 70, 120_000, &backends);
+    assert_many_sittings_equal_one(Algorithm::Neat, 40, 60_000, &[BackendKind::Cpu]);
+    assert_many_sittings_equal_one(Algorithm::Dqn, 4, 40_000, &[BackendKind::Cpu]);
+    assert_many_sittings_equal_one(Algorithm::Es, 70, 120_000, &backends);
     assert_many_sittings_equal_one(Algorithm::Ppo, 8, 20_000, &[BackendKind::Cpu]);
     assert_many_sittings_equal_one(Algorithm::Classic, 16, 200_000, &backends);
 }
