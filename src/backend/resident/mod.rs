@@ -153,7 +153,8 @@ mod tests {
         let (physics, mut arenas, expected) = longest_snakes(1024, 1);
         let loop_limit = LoopLimit::new(physics.rules(), u32::MAX);
         match advance(Resident { loop_limit, ..open(adapter, &physics) }, &mut arenas, 1) {
-            Ok(_) => assert!(arenas == expected && !adapter.name().contains("llvmpipe")),
+            // Debian 12's lavapipe is known to cut it.
+            Ok(_) => assert!(arenas == expected && !adapter.to_string().contains("Mesa 22.")),
             Err(error) => assert!(error.to_string().contains("cut a dispatch short"), "{error}"),
         }
     }
