@@ -38,6 +38,8 @@ pub struct Judge {
     /// Whether nominees are so seldom worse than the holder that any lead is enough, and a small
     /// deficit earns more episodes.
     is_trusting: bool,
+    /// Whether the first of two challengers is an average, and the second one of its parents.
+    favours_average: bool,
 }
 
 impl Judge {
@@ -59,7 +61,8 @@ impl Judge {
             settings,
             has_founder,
             floor: rated.map(|founder| founder.score().mean),
-            is_trusting: config.algorithm.nominates_an_average() && !has_founder,
+            is_trusting: !config.algorithm.nominates_several() && !has_founder,
+            favours_average: config.algorithm.nominates_an_average() && !has_founder,
         }
     }
 
@@ -102,7 +105,7 @@ impl Judge {
     /// than one of its parents, so it gives way only to a clear lead.
     pub fn challenger(&self, lives: &[Vec<Outcome>]) -> usize {
         match lives {
-            [average, parent] if self.is_trusting => {
+            [average, parent] if self.favours_average => {
                 let (lead, variance) = mean_and_variance(&self.leads(parent, average));
                 usize::from(lead > CLEAR_LEAD * variance.sqrt())
             }
@@ -191,9 +194,9 @@ mod tests {
                 .map(|leads| judge.verdict(&leads, &champion()))
         };
         use Verdict::{Challenger, Holder, TooClose};
-        assert_eq!(verdicts(judge("", &[])), [TooClose, Challenger, Challenger, Challenger]);
-        let classic = judge("algorithm = 'classic'", &[]);
-        assert_eq!(verdicts(classic), [Holder, TooClose, Challenger, Challenger]);
+        let es = judge("algorithm = 'es'", &[]);
+        assert_eq!(verdicts(es), [TooClose, Challenger, Challenger, Challenger]);
+        assert_eq!(verdicts(judge("", &[])), [Holder, TooClose, Challenger, Challenger]);
         assert_eq!(verdicts(judge("", &[champion()])), [Holder, TooClose, TooClose, Challenger]);
     }
 
