@@ -5,17 +5,19 @@
 mod plain;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use snakepit::agent::Pilot;
-use snakepit::grid::{Direction, Game};
+use snakepit::grid::{Direction, Game, GridWorld, Player, Variant};
+use snakepit::policy::Actor;
 use snakepit::run::Model;
 
 const GAMES: u64 = 4;
 
 fn steps(criterion: &mut Criterion) {
     for name in ["champion-neat", "champion-dqn"] {
-        let Some(Model::Grid(pilot, board)) = Model::built_in(name) else { panic!("{name}") };
+        let model = Model::built_in(name).unwrap();
+        let (policy, GridWorld { board, variant }) =
+            (model.agent(), *model.world().downcast().unwrap());
         let play = |seed, choose: &mut dyn FnMut(&Game) -> Direction| {
-            let mut game = Game::new(board, pilot.variant(), seed);
+            let mut game = Game::new(board, variant, seed);
             while !game.is_over() {
                 game.step(choose(&game));
             }
@@ -29,21 +31,18 @@ fn steps(criterion: &mut Criterion) {
                 .bench_function(path, |bencher| bencher.iter(|| (0..GAMES).map(game).sum::<u64>()));
         };
         bench("bitboards", &|seed| {
-            let mut driver = pilot.driver();
-            play(seed, &mut |game| driver.choose(game))
+            let mut player = Player::new(&policy, variant).unwrap();
+            play(seed, &mut |game| player.choose(game).unwrap())
         });
         // It thinks with the same compiled network, so the ratio is of the searches.
-        let Pilot::Neat(network) = &pilot else { continue };
-        bench("baseline", &|seed| {
-            let mut levels = Vec::new();
-            play(seed, &mut |game| {
-                let sums = network.think(
-                    &snakepit::grid::Survey(plain::survey(game).try_into().unwrap()),
-                    &mut levels,
-                );
-                Direction::ALL[(0..4).rev().max_by(|&a, &b| sums[a].total_cmp(&sums[b])).unwrap()]
-            })
-        });
+        if variant == Variant::Floats {
+            bench("baseline", &|seed| {
+                let mut actor = Actor::new(&policy, &variant.spec()).unwrap();
+                play(seed, &mut |game| {
+                    Direction::ALL[actor.choose(&plain::float_inputs(game)).unwrap()]
+                })
+            });
+        }
     }
 }
 

@@ -7,12 +7,12 @@
 mod plain;
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use snakepit::arena::{Brain, Physics, Rules};
-use snakepit::backend::{Backend, BackendKind, BackendOptions, Entrant, Episodes};
+use snakepit::arena::{Engine, Rules};
+use snakepit::backend::{Backend, BackendKind, BackendOptions, Episodes};
 use snakepit::bench::Workload;
 use snakepit::run::{Config, Run, Steps};
 
@@ -22,7 +22,7 @@ fn steps(criterion: &mut Criterion) {
     let rules = Rules::default();
     let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
     let mut backend =
-        Backend::open(Physics::new(&rules).unwrap(), &options, Default::default()).unwrap();
+        Backend::for_world(&rules.world().unwrap(), &options, Default::default()).unwrap();
     println!("backend: {backend}");
 
     for (workload, baseline_episodes, episodes) in
@@ -44,15 +44,13 @@ fn steps(criterion: &mut Criterion) {
                 |seed| plain::World::new(&rules, seed).play(&genome.0, plain::Walls::Sampled);
             (0..baseline_episodes).map(|seed| u64::from(play(seed).ticks)).sum()
         });
-        let mut population = workload.populate(backend.physics(), SNAKES).unwrap();
-        bench("tick", &mut || backend.advance(&mut population, 128).unwrap());
+        let engine = Engine::of(&mut backend).unwrap();
+        let mut population = workload.populate(engine.physics(), SNAKES).unwrap();
+        bench("tick", &mut || engine.advance(&mut population, 128).unwrap());
         bench("episodes", &mut || {
             // Each snake has its own copy of the weights, as in training.
-            let entrant = |episode| Entrant {
-                brain: Arc::new(Brain::new(genome.clone())),
-                seed: episode as u64,
-            };
-            let outcomes = Episodes::play_all(&mut backend, episodes, entrant).unwrap();
+            let setup = |episode| (genome.clone().into(), episode as u64);
+            let outcomes = Episodes::play_all(&mut backend, episodes, setup).unwrap();
             outcomes.iter().map(|outcome| u64::from(outcome.ticks)).sum()
         });
     }
@@ -73,7 +71,7 @@ fn breeding(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(256));
     let mut firsts = (0..SNAKES).step_by(256).cycle();
     group.bench_function("children", |bencher| {
-        bencher.iter(|| firsts.next().map(|first| run.specimens(first..first + 256)))
+        bencher.iter(|| firsts.next().map(|first| run.samples(first..first + 256)))
     });
 }
 

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use snakepit::arena::{Physics, Rules};
+use snakepit::arena::Rules;
 use snakepit::backend::{Backend, BackendOptions, Demand};
 use snakepit::run::{Config, Model, Run, Steps, evaluate};
 
@@ -14,9 +14,9 @@ const GENERATIONS: u64 = 40;
 const EPISODES: usize = 1000;
 
 fn main() -> anyhow::Result<()> {
-    let physics = Physics::new(&Rules::default())?;
+    let world = Rules::default().world()?;
     let mut backend =
-        Backend::open(physics, &BackendOptions::default(), Demand::Episodes(EPISODES))?;
+        Backend::for_world(&world, &BackendOptions::default(), Demand::Episodes(EPISODES))?;
     for seed in std::env::args().skip(1) {
         for population in [256, 1024, 4096, 16_384] {
             let config = Config {

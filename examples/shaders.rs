@@ -6,8 +6,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use snakepit::arena::{Physics, Rules};
-use snakepit::backend::{ResidentTuning, compute_shaders};
+use snakepit::arena::{Physics, Rules, compute_shaders};
+use snakepit::backend::ResidentTuning;
 
 fn main() -> anyhow::Result<()> {
     let folder =

@@ -1,5 +1,5 @@
 // Nibbles, steering, segment physics, meals and hunger, for the lone snake in one lane of a workgroup.
-// The twin of `motion.rs`, `inertia.rs`, `nibbles.rs`, `dice.rs` and `Arena::settle` in `src/arena/`.
+// The twin of `motion.rs`, `inertia.rs`, `nibbles.rs`, `rng.rs` and `Arena::settle` in `src/worlds/arena/`.
 // Needs `shared.wgsl`.
 
 struct Life {

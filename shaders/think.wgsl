@@ -1,4 +1,4 @@
-// The 48-16-16-2 network, one neuron a call. The twin of `src/arena/think.rs`.
+// The 48-16-16-2 network, one neuron a call. The twin of `src/worlds/arena/think.rs`.
 // Needs `shared.wgsl`.
 //
 // Weights and activations are bytes, four to a word. The dot product instruction takes both as
@@ -19,7 +19,7 @@ const HIDDEN_WORDS = HIDDEN / 4u;
 const MINUS_128 = 0x80808080u;
 
 // By slot. A snake's weights stay here for its whole life.
-@group(0) @binding(1) var<storage> brains: array<Weights>;
+@group(0) @binding(1) var<storage> networks: array<Weights>;
 
 // A neuron of the first layer. Its weights, like its inputs, are a word for each sector, with a
 // byte for each kind.
@@ -52,7 +52,7 @@ fn dot64(a: array<vec4u, 4>, b: array<vec4u, 4>) -> i32 {
 fn load_quad(slot: u32, neuron: u32, quad: u32) -> vec4u {
     var words = vec4(0u);
     for (var kind = 0u; kind < INPUTS / SECTORS; kind++) {
-        words |= unpack4xU8(brains[slot].first[kind * (SECTORS / 4u) + quad][neuron]) << vec4(8u * kind);
+        words |= unpack4xU8(networks[slot].first[kind * (SECTORS / 4u) + quad][neuron]) << vec4(8u * kind);
     }
     return words;
 }
@@ -60,18 +60,18 @@ fn load_quad(slot: u32, neuron: u32, quad: u32) -> vec4u {
 fn load_first(slot: u32, neuron: u32) -> InputNeuron {
     let weights = array(load_quad(slot, neuron, 0u), load_quad(slot, neuron, 1u), load_quad(slot, neuron, 2u), load_quad(slot, neuron, 3u));
     let zeros = vec4(MINUS_128);
-    return InputNeuron(weights, brains[slot].first_bias[neuron] - dot64(weights, array(zeros, zeros, zeros, zeros)));
+    return InputNeuron(weights, networks[slot].first_bias[neuron] - dot64(weights, array(zeros, zeros, zeros, zeros)));
 }
 
 fn load_second(slot: u32, neuron: u32) -> Neuron {
-    let words = &brains[slot].second;
+    let words = &networks[slot].second;
     let weights = vec4(words[0][neuron], words[1][neuron], words[2][neuron], words[3][neuron]);
-    return Neuron(weights, brains[slot].second_bias[neuron] - dot16(weights, vec4(MINUS_128)));
+    return Neuron(weights, networks[slot].second_bias[neuron] - dot16(weights, vec4(MINUS_128)));
 }
 
 fn load_output(slot: u32, neuron: u32) -> Neuron {
-    let weights = brains[slot].output[neuron];
-    return Neuron(weights, brains[slot].output_bias[neuron] - dot16(weights, vec4(MINUS_128)));
+    let weights = networks[slot].output[neuron];
+    return Neuron(weights, networks[slot].output_bias[neuron] - dot16(weights, vec4(MINUS_128)));
 }
 
 // A sector's word of the inputs. It sees one kind at most.

@@ -54,6 +54,11 @@ impl Error {
         move |cause| Self::Io { action, path: path.into(), cause }
     }
 
+    /// For `map_err` on a parser's error, which may end in a line break.
+    pub(crate) fn foreign(cause: impl Display) -> Self {
+        Self::Invalid(cause.to_string().trim_end().replace("\nin `", " in `"))
+    }
+
     pub(crate) fn content(path: &Path, problem: impl Display) -> Self {
         Self::Content { path: path.into(), problem: problem.to_string() }
     }

@@ -26,37 +26,41 @@
 //! | Module | Job |
 //! |---|---|
 //! | `viewer` | The window, behind the default cargo feature of that name |
-//! | [`bench`](mod@bench) | Timing the CPU against GPUs |
+//! | [`bench`](mod@bench) | Timing the CPU against GPUs, in the arena |
 //! | [`export`] | Models as ONNX files, pictures and films |
-//! | [`render`] | Drawing either world, into a window or a picture |
-//! | [`run`] | Training runs, their folders, and evaluation |
-//! | [`learn`] | The algorithms that breed |
-//! | [`backend`] | Advancing arenas and playing episodes, on the CPU or a GPU |
+//! | [`run`] | Training runs, their folders, models, and evaluation |
+//! | [`learn`] | The algorithms that make policies |
+//! | [`worlds`] | The list of worlds: the [`arena`] and the [`grid`] |
+//! | [`world`] | What it takes to be one |
+//! | [`render`] | Drawing, into a window or a picture |
+//! | [`backend`] | Stepping batches and playing episodes, on threads, GPUs and ranks |
 //! | [`gpu`] | Finding GPUs |
-//! | [`agent`] | The networks that steer snakes, and their files' bytes |
-//! | [`arena`], [`grid`] | The two worlds and their rules |
-//! | [`life`] | How a life ends |
+//! | [`policy`] | The networks that act, and their files' bytes |
+//! | [`env`](mod@env) | Spaces, environments and outcomes |
+//!
+//! The examples `step`, `optimiser` and `own_world` show how to bring your own policy, optimiser or world.
 
 #![warn(missing_docs)]
 
-pub mod agent;
-pub mod arena;
 pub mod backend;
 pub mod bench;
 mod chart;
+pub mod env;
 mod error;
 pub mod export;
 pub mod gpu;
-pub mod grid;
 pub mod learn;
-pub mod life;
 mod memory;
 mod pod_bytes;
+pub mod policy;
 pub mod render;
 pub mod run;
 #[cfg(feature = "viewer")]
 pub mod viewer;
-mod world;
+pub mod world;
+pub mod worlds;
 
+/// What worlds draw their panels with.
+pub use egui;
 pub use error::{Error, Result};
-pub use world::World;
+pub use worlds::{arena, grid};

@@ -4,11 +4,11 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::resident::ResidentTuning;
 use super::simd::SimdLevel;
+use super::tuning::ResidentTuning;
 use crate::error::{Error, Result, check_range};
 
-/// Where snakes sense and think.
+/// Where episodes are played.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, ValueEnum,
 )]
@@ -29,7 +29,7 @@ pub enum BackendKind {
 /// How to open a [`Backend`](super::Backend).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BackendOptions {
-    /// Where snakes sense and think.
+    /// Where episodes are played.
     pub backend: BackendKind,
     /// CPU threads. The default is one for each core.
     pub threads: Option<usize>,
@@ -49,6 +49,18 @@ impl BackendOptions {
         Self { backend, ..Self::default() }
     }
 
+    /// The same on the CPU, for work that no GPU can do, for a reason. It fails if a GPU was asked for.
+    pub fn on_cpu(&self, reason: impl std::fmt::Display) -> Result<Self> {
+        match (self.backend, &self.adapter) {
+            (BackendKind::Auto, None) | (BackendKind::Cpu, _) => {
+                Ok(Self { backend: BackendKind::Cpu, ..self.clone() })
+            }
+            _ => Err(Error::Invalid(format!(
+                "{reason} runs only on the CPU's cores, and on no GPU backend or adapter; use `cpu` or `auto`"
+            ))),
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         if self.backend == BackendKind::Cpu && self.adapter.is_some() {
             return Err(Error::Invalid(
@@ -57,5 +69,22 @@ impl BackendOptions {
         }
         self.resident.validate()?;
         check_range("threads", self.threads.unwrap_or(1), 1..=1024)
+    }
+}
+
+/// What a backend is wanted for, which is what `auto` chooses by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// Playing about this many [episodes](super::Episodes) at a time.
+    Episodes(usize),
+    /// Playing a few ticks at a time, for about this many players that are each alone.
+    SoloEnvs(usize),
+    /// The same, for players that share environments. It rules out `gpu-resident`.
+    SharedEnvs(usize),
+}
+
+impl Default for Demand {
+    fn default() -> Self {
+        Self::Episodes(1)
     }
 }

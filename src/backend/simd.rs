@@ -37,6 +37,11 @@ impl SimdLevel {
         Self::available()[0]
     }
 
+    /// Plain loops stand in for a level that this CPU lacks.
+    pub(crate) fn level(self) -> Level {
+        self.detect().unwrap_or_else(Level::fallback)
+    }
+
     pub(crate) fn token(self) -> Result<Level> {
         self.detect().ok_or_else(|| {
             Error::Invalid(format!("this CPU has no {self}; its best level is {}", Self::best()))

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::arena::{Arena, Pen, Troupe};
-use crate::backend::live::{LiveEpisodes, Supply};
-use crate::backend::{Backend, BackendKind, LiveEpisode, Split, Work};
+use crate::arena::engine::live::{LiveEpisodes, Supply};
+use crate::arena::engine::{Engine, LiveEpisode, Split, Work};
+use crate::arena::{Arena, AutoReset, Handler};
+use crate::backend::{BackendKind, Evaluator};
 use crate::error::Result;
 
 /// A slow path may overrun its time box by this factor, to get [`FEWEST_SAMPLES`].
@@ -22,7 +23,7 @@ pub struct Rate {
     pub median: f64,
     /// Half the range between the quartiles, as a share of the median.
     pub spread: f64,
-    /// How many stints were timed.
+    /// How many chunks were timed.
     pub samples: usize,
     /// The mean number of segments of the snakes that were timed.
     pub mean_length: f64,
@@ -30,50 +31,52 @@ pub struct Rate {
 
 /// Sensing and thinking alone. `None` for `gpu-resident`, which cannot part them from the rest.
 pub fn inference(
-    backend: &mut Backend,
-    pens: &mut [Troupe],
+    engine: &mut Engine,
+    handlers: &mut [AutoReset],
     time_box: Duration,
 ) -> Result<Option<Rate>> {
-    let can = backend.kind() != BackendKind::GpuResident;
-    can.then(|| stints(backend, pens, Work::Inference, time_box)).transpose()
+    let can = engine.kind() != BackendKind::GpuResident;
+    can.then(|| chunks(engine, handlers, Work::Inference, time_box)).transpose()
 }
 
 /// The whole tick.
-pub fn tick(backend: &mut Backend, pens: &mut [Troupe], time_box: Duration) -> Result<Rate> {
-    match backend.kind() {
-        BackendKind::GpuResident => episodes(backend, pens, time_box),
-        _ => stints(backend, pens, Work::Ticks, time_box),
+pub fn tick(engine: &mut Engine, handlers: &mut [AutoReset], time_box: Duration) -> Result<Rate> {
+    match engine.kind() {
+        BackendKind::GpuResident => episodes(engine, handlers, time_box),
+        _ => chunks(engine, handlers, Work::Ticks, time_box),
     }
 }
 
-/// Times stints as training plays them: of as many snakes as the backend holds at once, for as many
+/// Times chunks as training plays them: of as many snakes as the backend holds at once, for as many
 /// ticks as it asks for. A larger population takes turns.
-fn stints(
-    backend: &mut Backend,
-    pens: &mut [Troupe],
+fn chunks(
+    engine: &mut Engine,
+    handlers: &mut [AutoReset],
     work: Work,
     time_box: Duration,
 ) -> Result<Rate> {
-    let window = pens.len().div_ceil(pens.len().div_ceil(backend.capacity()));
+    let window = handlers.len().div_ceil(handlers.len().div_ceil(engine.capacity()));
     // To warm up, and to let the backend find its pace.
-    backend.work(&mut pens[..window], 1, work)?;
-    let mut firsts = (0..=pens.len() - window).step_by(window).cycle();
+    engine.work(&mut handlers[..window], 1, work)?;
+    let mut firsts = (0..=handlers.len() - window).step_by(window).cycle();
     sample(time_box, || {
-        let pens = &mut pens[firsts.next().unwrap_or(0)..][..window];
-        let (ticks, started) = (backend.stint(window), Instant::now());
-        let rate = backend.work(pens, ticks, work)? as f64 / started.elapsed().as_secs_f64();
-        let segments: usize = pens.iter().map(|pen| pen.arena().snakes[0].segments.len()).sum();
+        let handlers = &mut handlers[firsts.next().unwrap_or(0)..][..window];
+        let (ticks, started) = (engine.chunk(window), Instant::now());
+        let rate = engine.work(handlers, ticks, work)? as f64 / started.elapsed().as_secs_f64();
+        let segments: usize =
+            handlers.iter().map(|handler| handler.arena().snakes[0].segments.len()).sum();
         Ok((rate, segments as f64 / window as f64))
     })
 }
 
 /// Times episodes that start from the population's states. Each death frees a slot for a newborn.
-fn episodes(backend: &mut Backend, pens: &[Troupe], time_box: Duration) -> Result<Rate> {
-    let mut births = Births { pens, at_once: pens.len().min(backend.capacity()), born: 0 };
+fn episodes(engine: &mut Engine, handlers: &[AutoReset], time_box: Duration) -> Result<Rate> {
+    let mut births = Births { handlers, at_once: handlers.len().min(engine.capacity()), born: 0 };
     let mut live = LiveEpisodes::default();
     let mut play = || {
         let started = Instant::now();
-        let rate = live.play(backend, &mut births)?.steps as f64 / started.elapsed().as_secs_f64();
+        let rate =
+            live.advance(engine, &mut births)?.steps as f64 / started.elapsed().as_secs_f64();
         Ok((rate, live.mean_length()?))
     };
     play()?;
@@ -83,7 +86,7 @@ fn episodes(backend: &mut Backend, pens: &[Troupe], time_box: Duration) -> Resul
 /// Keeps a number of episodes under way for ever.
 #[derive(Clone, Copy)]
 struct Births<'a> {
-    pens: &'a [Troupe],
+    handlers: &'a [AutoReset],
     at_once: usize,
     born: usize,
 }
@@ -93,16 +96,16 @@ impl Supply for Births<'_> {
         self.at_once - living
     }
 
-    fn start(&mut self, backend: &Backend, count: usize) -> Vec<LiveEpisode> {
-        let (Self { pens, at_once, born }, physics) = (*self, backend.physics());
+    fn start(&mut self, engine: &Engine, count: usize) -> Vec<LiveEpisode> {
+        let (Self { handlers, at_once, born }, physics) = (*self, engine.physics());
         let start = |index: usize| {
-            let warmed = pens[index % pens.len()].arena();
+            let warmed = handlers[index % handlers.len()].arena();
             let newborn =
-                || Arena::new(physics, index as u64, [Arc::clone(&warmed.snakes[0].brain)]);
+                || Arena::new(physics, index as u64, [Arc::clone(&warmed.snakes[0].network)]);
             LiveEpisode::new(index, if index < at_once { warmed.clone() } else { newborn() })
         };
         self.born += count;
-        backend.install(|| (born..born + count).into_par_iter().map(start).collect())
+        engine.cpu().install(|| (born..born + count).into_par_iter().map(start).collect())
     }
 }
 
@@ -130,7 +133,7 @@ fn sample(time_box: Duration, mut take: impl FnMut() -> Result<(f64, f64)>) -> R
 }
 
 /// Where a GPU's tick goes, once the weights are on the device. `None` for all but `gpu`.
-pub fn split(backend: &mut Backend, pens: &mut [Troupe]) -> Result<Option<Split>> {
-    let window = pens.len().min(backend.capacity());
-    backend.split(&mut pens[..window], backend.stint(window).min(32))
+pub fn split(engine: &mut Engine, handlers: &mut [AutoReset]) -> Result<Option<Split>> {
+    let window = handlers.len().min(engine.capacity());
+    engine.split(&mut handlers[..window], engine.chunk(window).min(32))
 }

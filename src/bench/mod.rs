@@ -15,9 +15,10 @@ pub use report::{Crossover, Path, Report, Row};
 pub use whole_run::WholeRun;
 pub use workload::Workload;
 
-use crate::arena::{Pen, Physics, Rules, Troupe};
+use crate::arena::{ArenaWorld, AutoReset, Engine, Handler, Physics, Rules};
 use crate::backend::{Backend, BackendKind, BackendOptions, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
+use crate::run::ConfigFile;
 use crate::{gpu, memory};
 
 const MAX_POPULATION: usize = 1 << 24;
@@ -62,6 +63,18 @@ impl Plan {
         Self { populations: vec![64, 4096, 32_768], time, run_limit, ..Self::full() }
     }
 
+    /// Takes the rules, the threads and the tuning of `gpu-resident` from some settings.
+    pub fn configure(&mut self, settings: &ConfigFile) -> Result<()> {
+        let (world, _) =
+            settings.for_playing(&self.rules.world()?, None, &["resident", "threads"])?;
+        if let Some(ArenaWorld { physics }) = world.downcast() {
+            self.rules = physics.rules().clone();
+        }
+        let config = settings.config()?;
+        (self.tunings, self.threads) = (vec![config.resident], config.threads);
+        Ok(())
+    }
+
     /// Checks that all paths agree, and then times them. `progress` is told the rows done, and how
     /// many there are.
     pub fn run(&self, mut progress: impl FnMut(usize, usize)) -> Result<Report> {
@@ -85,28 +98,31 @@ impl Plan {
             );
             fits.inspect_err(|refusal| report.skipped.push(refusal.to_string())).is_ok()
         });
-        let mut paths = self.open_paths(&physics, &mut report.skipped)?;
+        let mut paths = self.open_paths(&mut report.skipped)?;
         let most_threads = paths.iter().map(|(path, _)| path.threads).fold(1, usize::max);
         let rows = Workload::ALL.len() * populations.len() * paths.len();
         let time_box = self.time / (2 * rows.max(1)) as u32;
 
         for workload in Workload::ALL {
-            let mut pens = workload.populate(&physics, populations.last().copied().unwrap_or(0))?;
-            check_agreement(&mut paths, &pens[..pens.len().min(1000)])?;
+            let mut handlers =
+                workload.populate(&physics, populations.last().copied().unwrap_or(0))?;
+            check_agreement(&mut paths, &handlers[..handlers.len().min(1000)])?;
             for &snakes in &populations {
-                let pens = &mut pens[..snakes];
+                let handlers = &mut handlers[..snakes];
                 // Inference moves nothing, so every path times it on the very same states.
                 let inferences: Vec<_> = paths
                     .iter_mut()
-                    .map(|(_, backend)| measure::inference(backend, pens, time_box))
+                    .map(|(_, backend)| {
+                        measure::inference(Engine::of(backend)?, handlers, time_box)
+                    })
                     .collect();
                 for (inference, (path, mut backend)) in
                     inferences.into_iter().zip(std::mem::take(&mut paths))
                 {
                     progress(report.rows.len(), rows);
                     let row = inference.and_then(|inference| {
-                        let tick = measure::tick(&mut backend, pens, time_box)?;
-                        let split = measure::split(&mut backend, pens)?;
+                        let tick = measure::tick(Engine::of(&mut backend)?, handlers, time_box)?;
+                        let split = measure::split(Engine::of(&mut backend)?, handlers)?;
                         let row = Row::new(workload, path.clone(), snakes, tick, inference, split);
                         let run = match report.is_worth_a_run(&row, most_threads) {
                             true => WholeRun::time(&mut backend, workload, snakes, self.run_limit)?,
@@ -132,13 +148,10 @@ impl Plan {
     }
 
     /// An adapter that will not open is skipped, so that it does not hide the others.
-    fn open_paths(
-        &self,
-        physics: &Physics,
-        skipped: &mut Vec<String>,
-    ) -> Result<Vec<(Path, Backend)>> {
+    fn open_paths(&self, skipped: &mut Vec<String>) -> Result<Vec<(Path, Backend)>> {
+        let world = self.rules.world()?;
         let open =
-            |options: BackendOptions| Backend::open(physics.clone(), &options, Default::default());
+            |options: BackendOptions| Backend::for_world(&world, &options, Default::default());
         let cpu = |simd, threads| {
             open(BackendOptions {
                 simd: Some(simd),
@@ -155,9 +168,13 @@ impl Plan {
         levels.dedup();
         let mut backends =
             levels.into_iter().map(|level| cpu(level, Some(1))).collect::<Result<Vec<_>>>()?;
-        backends.extend(Some(cpu(best, self.threads)?).filter(|all_cores| all_cores.threads() > 1));
-        let mut paths: Vec<_> =
-            backends.into_iter().map(|backend| (Path::of(&backend, None), backend)).collect();
+        backends.extend(
+            Some(cpu(best, self.threads)?).filter(|all_cores| all_cores.cpu().threads() > 1),
+        );
+        let mut paths: Vec<_> = backends
+            .into_iter()
+            .map(|mut backend| (Path::of(&mut backend, None), backend))
+            .collect();
 
         let adapters = self.gpus.then(gpu::adapters).into_iter().flatten().enumerate();
         for (index, adapter) in adapters.filter(|(_, adapter)| adapter.is_visible()) {
@@ -172,7 +189,7 @@ impl Plan {
                     ..BackendOptions::of(backend)
                 };
                 match open(options)
-                    .map(|backend| (Path::of(&backend, Some((index, adapter))), backend))
+                    .map(|mut backend| (Path::of(&mut backend, Some((index, adapter))), backend))
                 {
                     // The adapter's limits can make two tunings one.
                     Ok((path, _)) if paths.iter().any(|(other, _)| *other == path) => {}
@@ -185,8 +202,8 @@ impl Plan {
         if let (Some(best), [_]) = (best.and_then(|(path, _)| path.adapter), &self.tunings[..]) {
             let (threads, resident) = (self.threads, self.tunings[0]);
             let mut auto = open(BackendOptions { threads, resident, ..BackendOptions::default() })?;
-            match auto.recruit_now() {
-                Ok(()) => paths.push((Path::of_auto(&auto, best), auto)),
+            match Engine::of(&mut auto)?.recruit_now() {
+                Ok(()) => paths.push((Path::of_auto(&mut auto, best), auto)),
                 Err(error) => skipped.push(format!("auto: {error}")),
             }
         }
@@ -195,11 +212,11 @@ impl Plan {
 }
 
 /// Plays the same arenas on every path, and fails unless all end in the same state.
-fn check_agreement(paths: &mut [(Path, Backend)], pens: &[Troupe]) -> Result<()> {
+fn check_agreement(paths: &mut [(Path, Backend)], handlers: &[AutoReset]) -> Result<()> {
     let mut expected = None;
     for (path, backend) in paths {
-        let mut played: Vec<_> = pens.iter().map(|pen| pen.arena().clone()).collect();
-        backend.advance_alone(&mut played, 16)?;
+        let mut played: Vec<_> = handlers.iter().map(|handler| handler.arena().clone()).collect();
+        Engine::of(backend)?.advance_alone(&mut played, 16)?;
         if *expected.get_or_insert_with(|| played.clone()) != played {
             return Err(Error::Invalid(format!(
                 "`{path}` disagrees with the other paths, so none was timed"
@@ -217,16 +234,16 @@ mod tests {
     fn a_path_that_plays_differently_is_caught() {
         let physics = |sight| Physics::new(&Rules { sight, ..Rules::default() }).unwrap();
         let path = |sight| {
-            let backend = Backend::open(
-                physics(sight),
+            let mut backend = Backend::for_world(
+                &physics(sight).rules().world().unwrap(),
                 &BackendOptions::of(BackendKind::Cpu),
                 Default::default(),
             )
             .unwrap();
-            (Path::of(&backend, None), backend)
+            (Path::of(&mut backend, None), backend)
         };
-        let pens = Workload::Short.populate(&physics(600.0), 50).unwrap();
-        check_agreement(&mut [path(600.0), path(600.0)], &pens).unwrap();
-        assert!(check_agreement(&mut [path(600.0), path(610.0)], &pens).is_err());
+        let handlers = Workload::Short.populate(&physics(600.0), 50).unwrap();
+        check_agreement(&mut [path(600.0), path(600.0)], &handlers).unwrap();
+        assert!(check_agreement(&mut [path(600.0), path(610.0)], &handlers).is_err());
     }
 }

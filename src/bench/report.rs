@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Machine, Rate, WholeRun, Workload};
-use crate::arena::Rules;
-use crate::backend::{Backend, BackendKind, ResidentTuning, SimdLevel, Split};
+use crate::arena::{Engine, Rules, Split};
+use crate::backend::{Backend, BackendKind, ResidentTuning, SimdLevel};
 use crate::gpu::Adapter;
 
 /// The results of one run.
@@ -59,24 +59,24 @@ pub struct Path {
 }
 
 impl Path {
-    pub(super) fn of(backend: &Backend, adapter: Option<(usize, &Adapter)>) -> Self {
-        let (kind, simd) = (backend.kind(), backend.simd());
+    pub(super) fn of(backend: &mut Backend, adapter: Option<(usize, &Adapter)>) -> Self {
+        let (kind, simd) = (backend.kind(), backend.cpu().simd());
         Self {
             name: if simd == SimdLevel::best() {
                 kind.to_string()
             } else {
                 format!("{kind}-{simd}")
             },
-            threads: backend.threads(),
+            threads: backend.cpu().threads(),
             simd,
             adapter: adapter.map(|(index, _)| index),
             software: adapter.is_some_and(|(_, adapter)| adapter.is_software()),
-            tuning: backend.tuning(),
+            tuning: backend.evaluator().and_then(|engine: &mut Engine| engine.tuning()),
         }
     }
 
     /// The CPU together with the best adapter, and any that are as good.
-    pub(super) fn of_auto(backend: &Backend, best: usize) -> Self {
+    pub(super) fn of_auto(backend: &mut Backend, best: usize) -> Self {
         Self { name: BackendKind::Auto.to_string(), adapter: Some(best), ..Self::of(backend, None) }
     }
 }

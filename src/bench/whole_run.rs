@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::Workload;
+use crate::arena::Engine;
 use crate::backend::Backend;
 use crate::error::Result;
-use crate::run::{Config, Steps, Trainer};
+use crate::run::{Config, Settings, Steps, Trainer};
 
 /// One round of `ga` from a workload's ancestor: a generation, its race, and a champion test.
 /// Every path plays the very same episodes.
@@ -31,16 +32,17 @@ impl WholeRun {
             population: Some(snakes),
             seed: Some(0),
             steps: Some(Steps(1)),
-            rules: backend.physics().rules().clone(),
+            rules: Engine::of(backend)?.physics().rules().clone(),
             ..Config::default()
         };
+        let settings = Settings::new(config, Some(workload.ancestor().into()))?;
         let started = Instant::now();
-        let mut trainer = Trainer::new(&config, Some(workload.ancestor().into()), backend)?;
+        let mut trainer = Trainer::new(&settings, backend)?;
         while trainer.history.is_empty() {
             if started.elapsed() >= limit {
                 return Ok(None);
             }
-            trainer.play_stint(&config, backend, u32::MAX)?;
+            trainer.advance(&settings, backend, u32::MAX)?;
         }
         Ok(Some(Self { steps: trainer.settled_steps(), seconds: started.elapsed().as_secs_f64() }))
     }

@@ -6,8 +6,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::arena::{Brain, Genome, Nibble, Pen, Physics, Point, Rules, Snake, Troupe};
-use crate::backend::{Backend, BackendKind, BackendOptions};
+use crate::arena::engine::{EXPERT, Engine};
+use crate::arena::{
+    AutoReset, Genome, Handler, Nibble, PackedNetwork, Physics, Point, Rules, Snake,
+};
+use crate::backend::{BackendKind, BackendOptions};
 use crate::error::Result;
 use crate::learn::streams;
 
@@ -36,50 +39,51 @@ impl Workload {
 
     /// The genome that all of its snakes descend from.
     pub fn ancestor(self) -> Genome {
-        Genome(match self {
-            Self::Short => *include_bytes!("../../genomes/timid.dna"),
-            Self::Long => *include_bytes!("../../genomes/expert.dna"),
-        })
+        match self {
+            Self::Short => Genome(*include_bytes!("../../genomes/timid.dna")),
+            Self::Long => EXPERT,
+        }
     }
 
     /// Lone snakes, tiled from a pool of warmed-up states. Any first few are a fair sample.
-    pub fn populate(self, physics: &Physics, snakes: usize) -> Result<Vec<Troupe>> {
-        let mut backend = Backend::open(
+    pub fn populate(self, physics: &Physics, snakes: usize) -> Result<Vec<AutoReset>> {
+        let mut engine = Engine::open(
             physics.clone(),
             &BackendOptions::of(BackendKind::Cpu),
             Default::default(),
         )?;
         let mut chains: Vec<_> = (0..CHAINS)
-            .map(|chain| Troupe::new(physics, chain as u64, vec![self.mutant(chain)]))
+            .map(|chain| AutoReset::new(physics, chain as u64, vec![self.mutant(chain)]))
             .collect();
         let mut pool = Vec::new();
         for _ in 0..MOMENTS {
-            backend.advance(&mut chains, TICKS_APART)?;
+            engine.advance(&mut chains, TICKS_APART)?;
             pool.extend(chains.iter().map(|chain| chain.arena().clone()));
         }
         // A stride of one more than the chains steps through both them and the moments.
         let tile = |index: usize| {
             let mut arena = pool[index * (CHAINS + 1) % pool.len()].clone();
-            arena.snakes[0].brain = self.mutant(index);
-            Troupe::from(arena)
+            arena.snakes[0].network = self.mutant(index);
+            AutoReset::from(arena)
         };
-        Ok(backend.install(|| (0..snakes).into_par_iter().map(tile).collect()))
+        Ok(engine.cpu().install(|| (0..snakes).into_par_iter().map(tile).collect()))
     }
 
-    fn mutant(self, index: usize) -> Arc<Brain> {
+    fn mutant(self, index: usize) -> Arc<PackedNetwork> {
         let (mut genome, mut rng) = (self.ancestor(), streams::breeder(&[index as u64]));
         for _ in 0..MUTATIONS {
             let gene = &mut genome.0[rng.random_range(0..Genome::LEN)];
             *gene = (*gene as i8).saturating_add(if rng.random() { 1 } else { -1 }) as u8;
         }
-        Arc::new(Brain::new(genome))
+        Arc::new(PackedNetwork::new(genome))
     }
 }
 
 /// An upper estimate of the bytes that a population takes.
 pub fn footprint(rules: &Rules, snakes: usize) -> u64 {
-    let arena = size_of::<Troupe>() + rules.nibbles as usize * size_of::<Nibble>();
-    let snake =
-        size_of::<Snake>() + size_of::<Brain>() + rules.max_length as usize * size_of::<Point>();
+    let arena = size_of::<AutoReset>() + rules.nibbles as usize * size_of::<Nibble>();
+    let snake = size_of::<Snake>()
+        + size_of::<PackedNetwork>()
+        + rules.max_length as usize * size_of::<Point>();
     snakes as u64 * (arena + snake) as u64
 }

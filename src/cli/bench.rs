@@ -4,13 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use snakepit::World;
-use snakepit::arena::Rules;
 use snakepit::backend::ResidentTuning;
 use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
-use snakepit::run::{Config, Steps, parse_count};
+use snakepit::run::{Steps, parse_count};
 
 use super::destination::{Destination, Force};
+use super::settings::SettingsArgs;
 use super::{output, progress};
 
 /// Time the CPU against each GPU, for inference alone, the whole tick and a whole run
@@ -29,9 +28,8 @@ pub struct Args {
     /// The populations to time, with commas between [default: 64 to 1048576]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = parse_count)]
     population: Vec<usize>,
-    /// Take the rules and the tuning of gpu-resident from this TOML file
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsArgs,
     /// Threads for the paths that use more than one [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -56,14 +54,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .mul_f64((args.population.len() as f64 / plan.populations.len() as f64).min(1.0));
         plan.populations.clone_from(&args.population);
     }
-    if let Some(path) = &args.config {
-        let (config, _) = Config::load_for(path, World::Arena(Rules::default()))?;
-        (plan.rules, plan.tunings) = (config.rules, vec![config.resident]);
-    }
+    plan.configure(&args.settings.read()?)?;
     if args.sweep {
         (plan.tunings, plan.run_limit) = (plan.tunings[0].neighbours(), Duration::ZERO);
     }
-    (plan.threads, plan.gpus) = (args.threads, !args.cpu_only);
+    (plan.threads, plan.gpus) = (args.threads.or(plan.threads), !args.cpu_only);
 
     let chart = Destination::new(&args.chart, &["svg"], &args.force)?;
 
@@ -85,8 +80,8 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
     for (index, adapter) in adapters.iter().enumerate() {
         writeln!(text, "gpu {index}  {adapter}")?;
     }
-    if report.rules != Rules::default() {
-        writeln!(text, "rules  {}", World::Arena(report.rules.clone()))?;
+    if let Some(world) = report.rules.world().ok().filter(|world| !world.has_default_rules()) {
+        writeln!(text, "rules  {world}")?;
     }
     writeln!(
         text,

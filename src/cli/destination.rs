@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use snakepit::agent::Format;
-use snakepit::run::SavedRun;
+use snakepit::run::{SavedRun, is_model_name};
 use tempfile::NamedTempFile;
 
 /// Operating systems give up on a chain of links at about this length.
@@ -55,11 +54,9 @@ impl<'a> Destination<'a> {
     }
 
     pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
-        let extension = self.target.extension().unwrap_or_default();
-        let is_model = extension.eq_ignore_ascii_case(Format::of(&self.target).extension());
         let differs =
             || self.target.is_file() && fs::read(&self.target).ok().as_deref() != Some(contents);
-        if !self.is_forced && is_model && differs() {
+        if !self.is_forced && is_model_name(&self.target) && differs() {
             anyhow::bail!("{} holds another model; `--force` replaces it", self.path.display());
         }
         let replace = || {

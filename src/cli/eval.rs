@@ -2,22 +2,24 @@
 
 use std::path::PathBuf;
 
-use snakepit::World;
-use snakepit::agent::Agent;
-use snakepit::backend::{Backend, BackendOptions, Cluster, Demand, Summary};
-use snakepit::run::{ConfigFile, Gap, Standing, compare, parse_count};
+use serde_json::json;
+use snakepit::backend::{Backend, BackendOptions, Cluster, Demand};
+use snakepit::env::Summary;
+use snakepit::policy::PolicyKind;
+use snakepit::run::{ConfigFile, Gap, Model, Standing, compare, parse_count};
+use snakepit::world::AnyWorld;
 
 use super::hardware::{self, HardwareArgs};
-use super::rules::{self, ChosenRules};
+use super::settings::{self, SettingsArgs};
 use super::{output, progress};
 
-/// Measure a snake over episodes that it has never played, or compare several on the same ones
+/// Measure a model over episodes that it has never played, or compare several on the same ones
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  snakepit eval runs/1 --episodes 10000\n  snakepit eval runs/1 runs/2 champion"
 )]
 pub struct Args {
-    /// A .dna, .genome or .onnx file; a run, for its champion under its rules; or a built-in snake: champion, champion-neat or champion-dqn
+    /// A .safetensors, .onnx, .dna or .genome file; a run, for its champion; or a built-in model such as champion
     #[arg(value_name = "MODEL|RUN", required = true)]
     models: Vec<PathBuf>,
     /// How many episodes each plays, such as 10k
@@ -26,9 +28,8 @@ pub struct Args {
     /// Which episodes to play
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Take the hardware, and any [rules] or [grid], from this TOML file
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -37,83 +38,90 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
-    let file = rules::read_config(args.config.as_deref())?;
-    let (agents, rules) = load(args, file.as_ref())?;
-    let world = rules[0].world.clone();
-    let mut config = file.map(ConfigFile::into_config).transpose()?.unwrap_or_default();
-    let total = args.episodes.saturating_mul(agents.len());
+    let settings = args.settings.read()?;
+    let models = load(args, &settings, cluster)?;
+    let mut config = settings.config()?;
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    let demand = Demand::Episodes(total.div_ceil(cluster.ranks()));
-    let mut backend = Backend::for_world(&world, &options, demand)?;
-    backend.join(cluster);
-    hardware::announce(&backend);
-    if cluster.rank() > 0 {
-        return Ok(compare(&mut backend, &agents, args.episodes, args.seed, |_| ()).map(drop)?);
+    let mut standings = Vec::new();
+    for alike in models.chunk_by(|a, b| a.world() == b.world()) {
+        standings.extend(play(args, alike, &options, cluster)?);
     }
-    rules.iter().for_each(ChosenRules::announce);
-
-    let bar = progress::bar(total as u64, "{pos}/{len} episodes, {eta} left");
-    let standings = compare(&mut backend, &agents, args.episodes, args.seed, |ended| {
-        bar.set_position(ended as u64)
-    })?;
-    drop(bar);
-    hardware::announce_note(&backend);
+    let world = models[0].world();
+    if models.iter().any(|model| model.world() != world) {
+        standings.iter_mut().for_each(|standing| standing.behind = None);
+    }
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
+    let row = |(name, standing): (&String, &Standing)| {
+        let mut row = standing.summary.to_json(&world.spec());
+        (row["model"], row["behind"]) = (json!(name), json!(standing.behind));
+        row
+    };
     match (&standings[..], args.json) {
-        ([alone], true) => output::json(&alone.summary),
+        _ if cluster.rank() > 0 => Ok(()),
+        ([alone], true) => output::json(&alone.summary.to_json(&world.spec())),
         ([alone], false) => output::result(describe(&alone.summary, &world)),
-        (_, true) => {
-            let rows: Vec<_> = names
-                .iter()
-                .zip(&standings)
-                .map(|(model, standing)| Row { model, standing })
-                .collect();
-            output::json(&serde_json::json!({ "models": rows }))
-        }
+        (_, true) => output::json(
+            &json!({ "models": Vec::from_iter(names.iter().zip(&standings).map(row)) }),
+        ),
         (_, false) => output::result(table(&names, &standings, &world)),
     }
 }
 
-#[derive(serde::Serialize)]
-struct Row<'a> {
-    model: &'a str,
-    #[serde(flatten)]
-    standing: &'a Standing,
-}
-
-/// The agents, and the rules of each, which must be the same. There is at least one.
-fn load(
-    args: &Args,
-    config: Option<&ConfigFile>,
-) -> anyhow::Result<(Vec<Agent>, Vec<ChosenRules>)> {
-    let (mut agents, mut all) = (Vec::new(), Vec::<ChosenRules>::new());
-    for path in &args.models {
-        let (model, rules) = rules::load_model(path, config)?;
-        let problem = match (&all.first().unwrap_or(&rules).world, &rules.world) {
-            (first, world) if first == world => None,
-            (World::Arena(_), World::Arena(_)) => {
-                Some("have different rules; choose one set with `--config` and a [rules] table")
-            }
-            (World::Grid(_), World::Grid(_)) => {
-                Some("have different boards; choose one with `--config` and a [grid] table")
-            }
-            _ => Some("play in different worlds"),
-        };
-        if let Some(problem) = problem {
-            anyhow::bail!("{} and {} {problem}", args.models[0].display(), path.display());
-        }
-        agents.push(model.agent());
-        all.push(rules);
+/// The models, whose rules must be the same but for their spaces. There is at least one.
+fn load(args: &Args, settings: &ConfigFile, cluster: Cluster) -> anyhow::Result<Vec<Model>> {
+    let load = |path: &PathBuf| settings::load_model(path, settings, &ConfigFile::HARDWARE);
+    let loaded = args.models.iter().map(load).collect::<anyhow::Result<Vec<_>>>()?;
+    let first = loaded[0].0.world();
+    for (path, (model, _)) in args.models.iter().zip(&loaded) {
+        let (world, both) =
+            (model.world(), format!("{} and {}", args.models[0].display(), path.display()));
+        anyhow::ensure!(world.kind().name == first.kind().name, "{both} play in different worlds");
+        anyhow::ensure!(
+            world.common_rules() == first.common_rules(),
+            "{both} have different rules; choose one set with `--set`, or with `--config` and a [{}] table",
+            first.kind().table
+        );
     }
-    Ok((agents, all))
+    if cluster.rank() == 0 {
+        loaded.iter().for_each(|(model, source)| settings::announce(&model.world(), source));
+    }
+    Ok(loaded.into_iter().map(|(model, _)| model).collect())
 }
 
-fn table(names: &[String], standings: &[Standing], world: &World) -> String {
+/// Plays models of one world.
+fn play(
+    args: &Args,
+    models: &[Model],
+    options: &BackendOptions,
+    cluster: Cluster,
+) -> snakepit::Result<Vec<Standing>> {
+    let (world, policies) = (models[0].world(), Vec::from_iter(models.iter().map(Model::agent)));
+    let total = args.episodes.saturating_mul(policies.len());
+    let options = match policies.iter().all(|policy| policy.kind() != PolicyKind::Bytes)
+        && world.uses_gpus()
+    {
+        true => &options.on_cpu(policies[0].kind())?,
+        false => options,
+    };
+    let mut backend =
+        Backend::for_world(&world, options, Demand::Episodes(total.div_ceil(cluster.ranks())))?;
+    backend.join(cluster);
+    hardware::announce(&backend);
+    let bar = (cluster.rank() == 0)
+        .then(|| progress::bar(total as u64, "{pos}/{len} episodes, {eta} left"));
+    let show = |ended| bar.iter().for_each(|bar| bar.set_position(ended as u64));
+    let standings = compare(&mut backend, &policies, args.episodes, args.seed, show)?;
+    drop(bar);
+    hardware::announce_note(&backend);
+    Ok(standings)
+}
+
+fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
     let width = names.iter().map(|name| name.chars().count()).fold("model".len(), usize::max);
     let are_compared = standings.iter().any(|standing| standing.behind.is_some());
     let (mean, gap) =
-        (format!("mean {}", world.food()), if are_compared { "behind by" } else { "" });
+        (format!("mean {}", world.spec().unit), if are_compared { "behind by" } else { "" });
     let mut lines = vec![format!("{:width$}  {mean:>15}  {:>5}  {gap:>15}", "model", "best")];
     for (name, Standing { summary, behind }) in names.iter().zip(standings) {
         let (gap, verdict) = match *behind {
@@ -128,33 +136,42 @@ fn table(names: &[String], standings: &[Standing], world: &World) -> String {
             }
         };
         let mean = output::with_error(summary.mean, summary.sem, 2);
-        lines.push(format!("{name:width$}  {mean:>15}  {:5}  {gap:>15}  {verdict}", summary.max));
+        lines.push(format!(
+            "{name:width$}  {mean:>15}  {:5}  {gap:>15}  {verdict}",
+            summary.max as f32
+        ));
     }
     let episodes = standings[0].summary.episodes;
     lines.push(match are_compared {
         true => format!("\nAll played the same {episodes} episodes. ± is a standard error."),
         false => format!(
-            "\nEach played {episodes} episodes. NEAT and DQN networks play different games, so they are not ranked. \
+            "\nEach played {episodes} episodes. These models play different games, so they are not ranked. \
              ± is a standard error."
         ),
     });
     lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
-fn describe(summary: &Summary, world: &World) -> String {
-    let Summary { episodes, mean, sem, max, mean_ticks, deaths, wins } = *summary;
-    let [wall, itself, starved, timeout] = <[f64; 4]>::from(deaths).map(|share| 100.0 * share);
+fn describe(summary: &Summary, world: &AnyWorld) -> String {
+    let (Summary { episodes, mean, sem, max, mean_ticks, endings, wins }, spec) =
+        (*summary, world.spec());
     let error = if sem > 0.0 { "standard error" } else { "in every episode" };
     let mean = output::with_error(mean, sem, 2);
-    let rest = match world {
-        World::Arena(_) => format!(", timeout {timeout:.1}%"),
-        World::Grid(board) => format!("\nwins      {:.1}%, on {board}", 100.0 * wins),
+    let endings = spec.endings.iter().zip(endings).filter(|(ending, _)| ending.can_happen);
+    let endings: Vec<_> =
+        endings.map(|(ending, share)| format!("{} {:.1}%", ending.name, 100.0 * share)).collect();
+    let wins = if spec.can_win {
+        format!("\nwins      {:.1}%, with {world}", 100.0 * wins)
+    } else {
+        String::new()
     };
     format!(
         "episodes  {episodes}\n\
-         {:9} mean {mean} ({error}), best {max}\n\
+         {:9} mean {mean} ({error}), best {}\n\
          ticks     mean {mean_ticks:.0}\n\
-         deaths    wall {wall:.1}%, self {itself:.1}%, starved {starved:.1}%{rest}",
-        world.food()
+         deaths    {}{wins}",
+        spec.unit,
+        max as f32,
+        endings.join(", ")
     )
 }

@@ -8,7 +8,7 @@ use super::output;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Hardware (it never changes a result)")]
 pub struct HardwareArgs {
-    /// Where snakes sense and think [default: auto]
+    /// Where episodes are played [default: auto]
     #[arg(long)]
     backend: Option<BackendKind>,
     /// CPU threads [default: one for each core]
@@ -33,7 +33,7 @@ impl HardwareArgs {
 pub fn announce(backend: &Backend) {
     let (rank, ranks) = (backend.cluster().rank(), backend.cluster().ranks());
     let whose = if ranks > 1 { format!(" of rank {rank} of {ranks}") } else { String::new() };
-    output::note(format_args!("Backend{whose}: {backend}"));
+    output::note_once(format!("Backend{whose}: {backend}"));
     announce_note(backend);
 }
 

@@ -13,8 +13,9 @@ mod play;
 mod plot;
 mod progress;
 mod render;
-mod rules;
+
 mod run_args;
+mod settings;
 mod signals;
 mod train;
 #[cfg(feature = "viewer")]

@@ -3,55 +3,44 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use snakepit::World;
-use snakepit::arena::Rules;
 use snakepit::run::Model;
-use snakepit::viewer::Programme;
+use snakepit::viewer::ViewMode;
+use snakepit::worlds;
 
-use super::rules::{ChosenRules, read_config};
+use super::settings::{self, SettingsArgs};
 
-/// Steer a snake yourself
+/// Play yourself
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  snakepit play\n  snakepit play runs/1\n  snakepit play --world grid"
 )]
 pub struct Args {
-    /// A model file, a run or a built-in snake: a rival in the arena, or a stand-in on the grid
+    /// A model file, a run or a built-in model: a rival or a stand-in, as the world has it
     #[arg(value_name = "MODEL|RUN")]
     model: Option<PathBuf>,
-    /// Where to play [default: the model's world, or else arena]
-    #[arg(long)]
-    world: Option<Choice>,
-    /// Take the rules, or the board, from this TOML file
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Choice {
-    Arena,
-    Grid,
+    #[command(flatten)]
+    settings: SettingsArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (model, source) = match (&args.model, args.world) {
-        (Some(path), _) => {
-            Model::load_with_source(path).map(|(model, source)| (Some(model), source))?
-        }
-        (None, Some(Choice::Grid)) => {
-            (Some(Model::built_in("champion-neat").context("expected a built-in snake")?), None)
-        }
-        (None, _) => (None, None),
+    let settings = args.settings.read()?;
+    let kind = settings.chosen_world()?.unwrap_or(worlds::all()[0]);
+    let (world, policy, source) = if let Some(path) = &args.model {
+        let (model, source) = settings::load_model(path, &settings, &[])?;
+        (model.world(), Some(model.agent()), source)
+    } else {
+        let chosen = settings.set_rules(kind)?;
+        let (world, source) = settings.for_playing(&chosen, None, &[])?;
+        let stand_in = || {
+            let models = kind.models.iter().filter_map(|(name, ..)| Model::built_in(name));
+            models
+                .map(|model| model.agent())
+                .find(|policy| world.fits(policy))
+                .context("this world needs a model")
+        };
+        let policy = (!kind.plays_without_model).then(stand_in).transpose()?;
+        (world, policy, source)
     };
-    let world = model.as_ref().map_or(World::Arena(Rules::default()), Model::world);
-    let found = if matches!(world, World::Grid(_)) { Choice::Grid } else { Choice::Arena };
-    anyhow::ensure!(
-        args.world.unwrap_or(found) == found,
-        "that model plays in the other world; leave out `--world`"
-    );
-    let rules =
-        ChosenRules { world, source }.or_from(read_config(args.config.as_deref())?.as_ref())?;
-    rules.announce();
-    Ok(super::view::connect()?
-        .show(Programme::Play(rules.world, model.as_ref().map(Model::agent)))?)
+    settings::announce(&world, &source);
+    Ok(super::view::connect()?.show(ViewMode::Play(world, policy))?)
 }

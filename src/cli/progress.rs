@@ -18,13 +18,13 @@ pub fn bar(length: u64, template: &str) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// The progress of one sitting of training.
+/// The progress of one `train`.
 pub struct TrainingProgress {
     bar: ProgressBar,
     started: Instant,
     first_step: u64,
     shown: Instant,
-    /// Steps a second, weighted to the last few seconds: snakes get slower as they get longer.
+    /// Steps a second, weighted to the last few seconds: steps get slower as policies get better.
     rate: Option<f64>,
     steps_when_shown: u64,
     /// The notes of the backend and of the run, as last seen.
@@ -78,7 +78,7 @@ impl TrainingProgress {
         }
     }
 
-    /// The share of the sitting that is done and the seconds left, by whichever limit is nearer.
+    /// The share of this `train` that is done and the seconds left, by whichever limit is nearer.
     fn remaining(&self, run: &Run, rate: f64) -> (f64, f64) {
         let by_steps = run.config().steps.map(|Steps(budget)| {
             let left = budget.saturating_sub(run.steps()) as f64;

@@ -6,20 +6,21 @@ use indicatif::HumanBytes;
 use snakepit::export::{Film, Image, Shot};
 
 use super::destination::{Destination, Force};
-use super::{output, rules};
+use super::output;
+use super::settings::{self, SettingsArgs};
 
-/// Draw a snake at play, as a picture or a looping film, with no display
+/// Draw a model at play, as a picture or a looping film, with no display
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit render champion -o snake.gif\n  \
     snakepit render runs/1 -o snake.png --vision --network")]
 pub struct Args {
-    /// A model file, a run for its champion under its rules, or a built-in snake
+    /// A model file, a run for its champion under its rules, or a built-in model
     #[arg(value_name = "MODEL|RUN")]
     model: PathBuf,
     /// The file to write
     #[arg(short, long, value_name = "FILE.gif|FILE.png")]
     out: PathBuf,
-    /// The moment to draw, or to film from. A life that ends too soon is shown at its end
+    /// The moment to draw, or to film from. An episode that ends too soon is shown at its end
     #[arg(long, value_name = "N", default_value_t = 5000)]
     tick: u32,
     /// Plays the first episode that `eval` does with this seed
@@ -28,7 +29,7 @@ pub struct Args {
     /// The picture's longer side, in pixels [default: 1280 for a PNG, 800 for a GIF]
     #[arg(long, value_name = "N")]
     size: Option<u32>,
-    /// Show what the snake sees
+    /// Show what the player sees
     #[arg(long)]
     vision: bool,
     /// Show its figures and its network, beside the world
@@ -40,9 +41,8 @@ pub struct Args {
     /// A GIF's speed, as a multiple of real time [default: 1]
     #[arg(long, value_name = "N")]
     speed: Option<f64>,
-    /// Take any [rules] or [grid] from this TOML file
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingsArgs,
     #[command(flatten)]
     force: Force,
 }
@@ -51,9 +51,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let &Args { tick, seed, size, vision, network, seconds, speed, .. } = args;
     let shot = |usual| Shot { seed, tick, size: size.unwrap_or(usual), vision, network };
     let destination = Destination::new(&args.out, &["gif", "png"], &args.force)?;
-    let config = rules::read_config(args.config.as_deref())?;
-    let (model, rules) = rules::load_model(&args.model, config.as_ref())?;
-    rules.announce();
+    let (model, source) = settings::load_model(&args.model, &args.settings.read()?, &[])?;
+    settings::announce(&model.world(), &source);
     let film = Film { seconds: seconds.unwrap_or(10.0), speed: speed.unwrap_or(1.0) };
     let Image { bytes, caption } = match destination.extension {
         "gif" => shot(800).gif(&model, film),

@@ -5,29 +5,27 @@ use std::path::{Path, PathBuf};
 use indicatif::HumanBytes;
 use snakepit::backend::Cluster;
 use snakepit::learn::Algorithm;
-use snakepit::run::{Config, ConfigFile, Model, Overrides, Run, Steps, TimeLimit, parse_count};
+use snakepit::run::{Config, Model, Overrides, Run, Steps, TimeLimit, parse_count};
 
 use super::hardware::{self, HardwareArgs};
 use super::output;
+use super::settings::SettingsArgs;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// A TOML file of rules and settings; flags override it
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
     /// The folder for the run [default: runs/1, runs/2, ...]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Carry on the run in this folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "out", "algorithm", "population", "from", "seed"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "world", "out", "algorithm", "population", "from", "seed"])]
     resume: Option<PathBuf>,
-    /// How to learn, which also picks the world [default: ga]
+    /// How to learn, which also picks the world unless --world does [default: ga]
     #[arg(long)]
     algorithm: Option<Algorithm>,
-    /// Snakes in a generation, such as 4k [default: 512 for ga, 80 for es, 64 for neat, 256 for ppo and dqn, 8 for classic]
+    /// Policies in a generation, such as 4k [default: what suits the algorithm and the world]
     #[arg(long, value_name = "N", value_parser = parse_count)]
     population: Option<usize>,
-    /// Start from this model file, run or built-in snake, and not from random snakes
+    /// Start from this model file, run or built-in model, and not from random policies
     #[arg(long, value_name = "MODEL|RUN")]
     from: Option<PathBuf>,
     /// The run's total steps, such as 64M [default: about a minute's worth, unless --time is given]
@@ -40,20 +38,25 @@ pub struct RunArgs {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
+    pub settings: SettingsArgs,
+    #[command(flatten)]
     hardware: HardwareArgs,
 }
 
 impl RunArgs {
     /// Starts or resumes the run, and says so.
     pub fn open(&self, cluster: Cluster) -> snakepit::Result<Run> {
-        let overrides =
+        let mut overrides =
             Overrides { steps: self.steps, time: self.time, ..self.hardware.overrides() };
         if cluster.rank() > 0 {
             return Run::follow(cluster, &overrides)
                 .inspect(|run| hardware::announce(run.backend()));
         }
         let (verb, run) = match (&self.resume, &self.out) {
-            (Some(folder), _) => ("Resuming", Run::resume(folder, &overrides)?),
+            (Some(folder), _) => {
+                overrides = overrides.or(self.settings.read()?.for_resuming()?);
+                ("Resuming", Run::resume(folder, &overrides)?)
+            }
             (None, Some(folder)) => {
                 ("Training", Run::create(folder, self.config(&overrides, cluster)?)?)
             }
@@ -70,8 +73,9 @@ impl RunArgs {
         ];
         let limits: Vec<_> = limits.into_iter().flatten().collect();
         output::note(format_args!(
-            "{verb} {folder}: {} with {} snakes, seed {}, {}",
+            "{verb} {folder}: {} in the {} world, population {}, seed {}, {}",
             config.algorithm,
+            run.world().kind().name,
             config.population(),
             run.seed(),
             limits.join(" or "),
@@ -82,25 +86,16 @@ impl RunArgs {
     }
 
     fn config(&self, overrides: &Overrides, cluster: Cluster) -> snakepit::Result<Config> {
-        let mut config = match &self.config {
-            Some(path) => {
-                let (config, notes) =
-                    ConfigFile::read(path)?.for_training(self.algorithm, self.from.clone())?;
-                notes.iter().for_each(|note| output::note(format_args!("Note: {note}")));
-                config
-            }
-            None => {
-                let algorithm = self.algorithm.unwrap_or_default();
-                Config { algorithm, from: self.from.clone(), ..Config::default() }
-            }
-        };
+        let (mut config, notes) =
+            self.settings.read()?.for_training(self.algorithm, self.from.clone())?;
+        notes.iter().for_each(|note| output::note(format_args!("Note: {note}")));
         config.population = self.population.or(config.population);
         config.seed = self.seed.or(config.seed);
         config.apply(overrides);
         config.validate_for(cluster)?;
         if let Some(path) = &config.from {
-            let model = Model::load(path)?;
-            if model.world() != config.world()? && !model.has_default_rules() {
+            let model = Model::load_with_source(path, Some(config.world()?.kind()))?.0;
+            if model.world() != config.world()? && !model.world().has_default_rules() {
                 output::note(format_args!(
                     "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
                     path.display()

@@ -16,9 +16,10 @@ use super::run_args::{self, RunArgs};
 /// What shells report for a command that Ctrl-C stopped.
 const EXIT_INTERRUPTED: u8 = 130;
 
-/// Evolve snakes, and save the run with its champion
+/// Train policies, and save the run with its champion
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit train\n  snakepit train --algorithm neat\n  \
+    snakepit train --world grid --algorithm es --set grid.width=12\n  \
     snakepit train --backend gpu-resident --population 65536 --time 10m\n  \
     snakepit train --resume runs/1 --steps 2G")]
 pub struct Args {
@@ -66,27 +67,28 @@ pub fn with_advice(error: Error, run: &Run) -> anyhow::Error {
 
 pub fn report(run: &Run, ending: Ending, json: bool) -> anyhow::Result<()> {
     run_args::announce_notes(run);
-    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)?) }
+    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)) }
 }
 
 fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
     json!({
-        "run": run.folder().to_string_lossy(),
-        "ending": ending,
-        "algorithm": run.config().algorithm,
-        "population": run.config().population(),
-        "seed": run.seed(),
-        "backend": run.backend().kind(),
-        "ranks": run.backend().cluster().ranks(),
-        "steps": run.steps(),
-        "seconds": run.time().as_secs_f64(),
-        "generations": run.generations(),
-        "champion": run.champion().map(|champion| champion.score()),
+            "run": run.folder().to_string_lossy(),
+            "ending": ending,
+            "algorithm": run.config().algorithm,
+            "world": run.world().kind().name,
+    "population": run.config().population(),
+            "seed": run.seed(),
+            "backend": run.backend().kind(),
+            "ranks": run.backend().cluster().ranks(),
+            "steps": run.steps(),
+            "seconds": run.time().as_secs_f64(),
+            "generations": run.generations(),
+            "champion": run.champion().map(|champion| champion.score().to_json(&run.world().spec())),
     })
 }
 
 /// What the run made, and what to do next.
-fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
+fn describe(run: &Run, ending: Ending) -> String {
     let (folder, seconds) = (quoted(run.folder()), run.time().as_secs_f64());
     let verb = match ending {
         Ending::Finished => "Finished",
@@ -101,9 +103,9 @@ fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
     if let Some(champion) = run.champion() {
         let (score, path) = (champion.score(), run.champion_path());
         lines.push(format!(
-            "The champion eats {} {} a life ({} test episodes): {}",
+            "The champion averages {} {} ({} test episodes): {}",
             output::with_error(score.mean, score.sem, 1),
-            run.config().world()?.food(),
+            run.world().spec().unit,
             score.episodes,
             path.display()
         ));
@@ -120,5 +122,5 @@ fn describe(run: &Run, ending: Ending) -> snakepit::Result<String> {
         String::new()
     };
     lines.push(format!("Train on:    snakepit train --resume {folder}{more}"));
-    Ok(lines.join("\n"))
+    lines.join("\n")
 }

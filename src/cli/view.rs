@@ -2,20 +2,19 @@
 
 use std::path::PathBuf;
 
-use snakepit::run::Ending;
-use snakepit::viewer::{Programme, Viewer};
+use snakepit::run::{Ending, RulesSource};
+use snakepit::viewer::{ViewMode, Viewer};
 
-use super::rules::{ChosenRules, load_model, read_config};
 use super::run_args::RunArgs;
-use super::{output, train};
+use super::{output, settings, train};
 
-/// Watch snakes evolve, or watch a champion, in a window
+/// Watch a run train, or watch a champion, in a window
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  snakepit view\n  snakepit view --algorithm classic\n  snakepit view runs/1"
 )]
 pub struct Args {
-    /// A model file, a built-in snake (champion, champion-neat or champion-dqn), or a run whose newest champion to follow. Without it, a run is trained
+    /// A model file, a built-in model such as champion, or a run whose newest champion to follow. Without it, a run is trained
     #[arg(value_name = "MODEL|RUN", conflicts_with_all = ["out", "resume", "algorithm", "population", "from", "steps", "time", "seed", "HardwareArgs"])]
     model: Option<PathBuf>,
     /// Print the run's result as JSON when the window closes
@@ -27,24 +26,28 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(path) = &args.model {
-        let mut programme = Programme::watch(path)?;
-        let rules = match (&programme, read_config(args.run.config.as_deref())?) {
-            (Programme::Follow(run), None) => {
-                ChosenRules { world: run.config().world()?, source: Some(run.source().into()) }
+        let followed =
+            (!args.run.settings.are_given()).then(|| ViewMode::follow(path)).transpose()?;
+        let mode = match followed.flatten() {
+            Some(ViewMode::Follow(run)) => {
+                settings::announce(
+                    run.world(),
+                    &RulesSource { file: Some(run.source().into()), is_amended: false },
+                );
+                ViewMode::Follow(run)
             }
-            (_, config) => {
-                let (model, rules) = load_model(path, config.as_ref())?;
-                programme = Programme::Watch(model, path.display().to_string());
-                rules
+            _ => {
+                let (model, source) = settings::load_model(path, &args.run.settings.read()?, &[])?;
+                settings::announce(&model.world(), &source);
+                ViewMode::Watch(model, path.display().to_string())
             }
         };
-        rules.announce();
-        return Ok(connect()?.show(programme)?);
+        return Ok(connect()?.show(mode)?);
     }
     let viewer = connect()?;
     let mut run = args.run.open(Default::default())?;
     output::note("Press H in the window for help. Closing it saves the run.");
-    viewer.show(Programme::Train(&mut run)).map_err(|error| train::with_advice(error, &run))?;
+    viewer.show(ViewMode::Train(&mut run)).map_err(|error| train::with_advice(error, &run))?;
     train::report(&run, run.ending().unwrap_or(Ending::Interrupted), args.json)
 }
 

@@ -20,12 +20,12 @@ const TOLERANCE: u8 = 6;
 
 /// How often each colour turns up in some of the frames.
 #[derive(Default)]
-pub struct Census {
+pub struct Histogram {
     size: [u16; 2],
     counts: BTreeMap<Colour, usize>,
 }
 
-impl Census {
+impl Histogram {
     pub fn count(&mut self, picture: &Picture) {
         self.size = [picture.width, picture.height].map(|side| side as u16);
         for run in picture.pixels.chunk_by(PartialEq::eq) {
@@ -63,9 +63,9 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// The census must have counted a frame.
-    pub fn new(census: Census, frames_per_second: u16) -> Result<Self, EncodingError> {
-        let ([width, height], palette) = (census.size, census.palette());
+    /// The histogram must have counted a frame.
+    pub fn new(histogram: Histogram, frames_per_second: u16) -> Result<Self, EncodingError> {
+        let ([width, height], palette) = (histogram.size, histogram.palette());
         let rgb: Vec<_> = palette.iter().flat_map(|colour| &colour[..3]).copied().collect();
         let mut encoder = Encoder::new(Vec::new(), width, height, &rgb)?;
         encoder.set_repeat(Repeat::Infinite)?;

@@ -10,10 +10,10 @@
 //! ```
 
 mod animation;
-mod episode;
+
 mod image;
-mod onnx;
-mod studio;
+mod offscreen;
 
 pub use image::{Film, Image, Shot};
-pub use onnx::to_onnx;
+
+pub use crate::policy::to_onnx;

@@ -2,42 +2,52 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How much of the running mean of squares survives a step.
-const SQUARES_KEPT: f32 = 0.999;
+/// How much of the second moment survives a step.
+const BETA_2: f32 = 0.999;
+const EPSILON: f32 = 1e-6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Adam {
-    momentum: f32,
+    /// How much of the first moment survives a step.
+    beta_1: f32,
     /// Running means of each gradient, and of its square.
-    means: Vec<[f32; 2]>,
-    /// The same means of a constant 1, which undo their start from zero.
-    weights: [f32; 2],
+    moments: Vec<[f32; 2]>,
+    /// 1 − βᵗ, for each moment, which undoes its start from zero.
+    bias_corrections: [f32; 2],
 }
 
 impl Adam {
-    pub fn new(parameters: usize, momentum: f32) -> Self {
-        Self { momentum, means: vec![[0.0; 2]; parameters], weights: [0.0; 2] }
+    pub fn new(parameters: usize, beta_1: f32) -> Self {
+        Self { beta_1, moments: vec![[0.0; 2]; parameters], bias_corrections: [0.0; 2] }
     }
 
     pub fn parameters(&self) -> usize {
-        self.means.len()
+        self.moments.len()
     }
 
     /// Takes in a gradient, and yields each parameter's step up it.
     pub fn steps(&mut self, gradient: &[f32]) -> impl Iterator<Item = f32> {
-        let momentum = self.momentum;
-        let update = move |[mean, square]: [f32; 2], value: f32| {
+        let beta_1 = self.beta_1;
+        let update = move |[moment_1, moment_2]: [f32; 2], value: f32| {
             [
-                value + momentum * (mean - value),
-                value * value + SQUARES_KEPT * (square - value * value),
+                value + beta_1 * (moment_1 - value),
+                value * value + BETA_2 * (moment_2 - value * value),
             ]
         };
-        self.weights = update(self.weights, 1.0);
-        let weights = self.weights;
-        self.means.iter_mut().zip(gradient).map(move |(means, &value)| {
-            *means = update(*means, value);
-            means[0] / weights[0] / ((means[1] / weights[1]).sqrt() + 1e-6)
+        self.bias_corrections = update(self.bias_corrections, 1.0);
+        let corrections = self.bias_corrections;
+        self.moments.iter_mut().zip(gradient).map(move |(moments, &value)| {
+            *moments = update(*moments, value);
+            moments[0] / corrections[0] / ((moments[1] / corrections[1]).sqrt() + EPSILON)
         })
+    }
+
+    /// Moves some parameters up a gradient.
+    pub fn climb(&mut self, parameters: &mut [f32], gradient: &[f32], rate: f32) {
+        parameters
+            .iter_mut()
+            .zip(self.steps(gradient))
+            .for_each(|(parameter, step)| *parameter += rate * step);
     }
 }
 

@@ -1,11 +1,14 @@
-//! Making children of parents, with any choice of operators. It knows nothing of how snakes play.
+//! Making children of parents, with any choice of operators. A genome is any string of bytes.
 
 use rand::RngExt;
 
+use super::crossover::Crossover;
+use super::learner::Setup;
+use super::mutation::Mutation;
+use super::selection::Selection;
 use super::streams::Rng;
-use super::{Crossover, Mutation, Selection};
-use crate::arena::Genome;
-use crate::error::{Result, check_range};
+
+use crate::error::{Error, Result, check_range};
 
 /// The operators of `ga` or `classic`. The fields are their namesakes in those settings.
 #[derive(Clone, Copy)]
@@ -15,7 +18,6 @@ pub struct Operators {
     pub crossover_chance: f64,
     pub mutation: Mutation,
     pub elites: usize,
-    pub symmetric: bool,
 }
 
 impl Operators {
@@ -26,9 +28,9 @@ impl Operators {
         self.mutation.validate(table)
     }
 
-    /// How many of some snakes, best first, have a part in the next generation.
-    pub fn parents(self, snakes: usize) -> usize {
-        self.selection.eligible(snakes).max(self.elites.min(snakes / 2))
+    /// How many of some individuals, best first, have a part in the next generation.
+    pub fn parents(self, size: usize) -> usize {
+        self.selection.eligible(size).max(self.elites.min(size / 2))
     }
 
     /// The function from a child's index in its generation of `size` to its genome.
@@ -39,40 +41,58 @@ impl Operators {
         self,
         size: usize,
         totals: &'a [f64],
-        parent: impl Fn(usize) -> &'a Genome + Send + Sync,
+        parent: impl Fn(usize) -> &'a [u8] + Send + Sync,
         best: f64,
-    ) -> impl Fn(&mut Rng, usize) -> Genome + Send + Sync {
+    ) -> impl Fn(&mut Rng, usize) -> Vec<u8> + Send + Sync {
         let mutate = self.mutation.at(best);
         move |rng, index| {
             if index < self.elites.min(size / 2) {
-                return parent(index).clone();
+                return parent(index).to_vec();
             }
             let parents = [(); 2].map(|()| parent(self.selection.draw(rng, totals)));
             let mut child = match rng.random_bool(self.crossover_chance) {
                 true => self.crossover.apply(rng, parents, best),
-                false => parents[0].clone(),
+                false => parents[0].to_vec(),
             };
             mutate(rng, &mut child);
-            if self.symmetric {
-                child.symmetrise();
-            }
+
             child
         }
     }
 }
 
-/// Each fitness plus all those before it.
+/// Each fitness plus all those before it. One below zero counts as zero.
 pub fn running_totals(fitness: impl Iterator<Item = f64>) -> Vec<f64> {
-    let add = |total: &mut f64, fitness| {
-        *total += fitness;
+    let add = |total: &mut f64, fitness: f64| {
+        *total += fitness.max(0.0);
         Some(*total)
     };
     fitness.scan(0.0, add).collect()
 }
 
+/// Makes a genome symmetric, if that is wanted and the world has a symmetry.
+pub fn symmetrise_if(is_wanted: bool, setup: &Setup, genome: &mut [u8]) {
+    if let (true, Some(symmetry)) = (is_wanted, setup.spec.symmetry) {
+        setup.shape.symmetrise(symmetry, genome);
+    }
+}
+
+/// Refuses a founder that symmetric breeding would change. `table` holds the setting.
+pub fn check_founder(is_symmetric: bool, table: &str, setup: &Setup) -> Result<()> {
+    let Some(founder) = setup.founders_genome() else { return Ok(()) };
+    let mut symmetric = founder.to_vec();
+    symmetrise_if(is_symmetric, setup, &mut symmetric);
+    match symmetric == founder {
+        true => Ok(()),
+        false => Err(Error::Invalid(format!(
+            "the founder is not symmetric, so `{table}.symmetric` would discard part of it"
+        ))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::super::Rate;
+    use super::super::mutation::Rate;
     use super::super::streams::breeder;
     use super::*;
 
@@ -82,19 +102,18 @@ mod tests {
         crossover_chance: 1.0,
         mutation: Mutation::BitFlip { rate: Rate::Fixed(0.0) },
         elites: 0,
-        symmetric: false,
     };
 
     /// A generation bred from 100 parents, whose every byte is their rank.
-    fn generation(operators: Operators, size: usize) -> Vec<Genome> {
-        let parents: Vec<_> = (0..100).map(|rank| Genome([rank; Genome::LEN])).collect();
+    fn generation(operators: Operators, size: usize) -> Vec<Vec<u8>> {
+        let parents: Vec<_> = (0..100).map(|rank| [rank; 1091]).collect();
         let totals = running_totals([1.0; 100].into_iter());
-        let child = operators.children(size, &totals, |rank| &parents[rank], 1.0);
+        let child = operators.children(size, &totals, |rank| &parents[rank][..], 1.0);
         (0..size).map(|index| child(&mut breeder(&[index as u64]), index)).collect()
     }
 
-    fn is_a_copy(genome: &Genome) -> bool {
-        genome.0 == [genome.0[0]; Genome::LEN]
+    fn is_a_copy(genome: &[u8]) -> bool {
+        genome.iter().all(|&gene| gene == genome[0])
     }
 
     #[test]
@@ -111,7 +130,7 @@ mod tests {
         for (elites, expected) in [(0, vec![]), (2, vec![0, 1]), (100, vec![0, 1, 2])] {
             let children = generation(Operators { elites, mutation, ..PLAIN }, 7);
             let copies: Vec<_> =
-                children.iter().filter(|child| is_a_copy(child)).map(|child| child.0[0]).collect();
+                children.iter().filter(|child| is_a_copy(child)).map(|child| child[0]).collect();
             assert_eq!(copies, expected);
         }
     }

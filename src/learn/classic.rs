@@ -2,26 +2,32 @@
 //! of two others in its arena.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::Rng as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::breeding::{Operators, running_totals};
+use super::breeding::{Operators, check_founder, running_totals};
+use super::crossover::Crossover;
+use super::learner::{Advance, Candidates, Learner, Live, Report, Setup, Traits};
+use super::mutation::{Mutation, Rate};
+use super::selection::Selection;
 use super::streams::{self, Purpose};
-use super::{Crossover, Mutation, Origin, Rate, Report, Selection};
-use crate::arena::{Arena, Brain, Genome, Pen, Physics, Snake};
-use crate::backend::{Backend, Tally};
+use crate::arena::units::FADE_TICKS;
+use crate::arena::{Arena, ArenaWorld, Engine, Genome, Handler, PackedNetwork, Physics, Snake};
+use crate::backend::{Backend, Demand};
+use crate::env::{MAX_COUNT, Tally};
 use crate::error::{Result, check_range};
-use crate::life::MAX_COUNT;
+use crate::policy::{Policy, PolicyKind};
 
 /// An arena forgets its best fitness this often.
 const RECORD_TICKS: u64 = 126;
 /// Budgets, metrics and champion tests fall on multiples of this.
 const ROUND_TICKS: u64 = 64 * RECORD_TICKS;
 /// The most lives remembered for the next champion test.
-const MAX_NOMINEES: usize = 256;
+const MAX_CANDIDATES: usize = 256;
 
 /// The settings of [`Algorithm::Classic`](super::Algorithm::Classic).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,9 +70,8 @@ impl ClassicSettings {
     }
 
     pub(crate) fn operators(&self) -> Operators {
-        let Self { selection, crossover, crossover_chance, mutation, elites, symmetric, .. } =
-            *self;
-        Operators { selection, crossover, crossover_chance, mutation, elites, symmetric }
+        let Self { selection, crossover, crossover_chance, mutation, elites, .. } = *self;
+        Operators { selection, crossover, crossover_chance, mutation, elites }
     }
 }
 
@@ -74,24 +79,12 @@ fn fitness(snake: &Snake) -> f64 {
     snake.score() + snake.health.points().max(0.0) / 4.0
 }
 
-/// One of `classic`'s arenas, as it is now.
-pub struct LiveArena<'a> {
-    /// The snakes that are playing and breeding.
-    pub arena: &'a Arena,
-    /// Its births, over its number of snakes.
-    pub generation: u64,
-    /// Its highest recent fitness.
-    pub best_fitness: f64,
-    /// How strongly its next child is mutated: the chance for each bit, or the σ of each byte's change.
-    pub mutation_rate: f64,
-}
-
 /// A snake worth testing, and what it ate.
-type Nominee = (u32, Arc<Brain>);
+type Candidate = (u32, Arc<PackedNetwork>);
 
 /// One arena, which breeds by itself.
 #[derive(Serialize, Deserialize)]
-struct Colony {
+struct Island {
     arena: Arena,
     seed: u64,
     births: u64,
@@ -99,10 +92,10 @@ struct Colony {
     record: f64,
     /// The lives that ended in this round, and the best of them.
     lives: Tally,
-    finest: Option<Nominee>,
+    finest: Option<Candidate>,
 }
 
-impl Colony {
+impl Island {
     fn new(
         physics: &Physics,
         settings: &ClassicSettings,
@@ -116,7 +109,7 @@ impl Colony {
             if settings.symmetric {
                 genome.symmetrise();
             }
-            Arc::new(Brain::new(founder.cloned().unwrap_or(genome)))
+            Arc::new(PackedNetwork::new(founder.cloned().unwrap_or(genome)))
         });
         let arena = Arena::new(physics, seed, founders);
         Self { arena, seed, births: 0, record: 0.0, lives: Tally::default(), finest: None }
@@ -131,147 +124,183 @@ impl Colony {
         self.record = self.possible_parents().map(fitness).fold(self.record, f64::max);
     }
 
-    fn breed(&mut self, operators: Operators) -> Genome {
+    fn breed(&mut self, settings: &ClassicSettings) -> Genome {
+        let operators = settings.operators();
         let (size, birth) = (self.arena.snakes.len(), self.births);
         self.births += 1;
         let mut parents: Vec<_> =
-            self.possible_parents().map(|snake| (fitness(snake), snake.brain.genome())).collect();
+            self.possible_parents().map(|snake| (fitness(snake), snake.network.genome())).collect();
         parents.sort_by(|a, b| b.0.total_cmp(&a.0));
         let eligible = &parents[..operators.selection.eligible(parents.len())];
         let totals = running_totals(eligible.iter().map(|&(fitness, _)| fitness));
-        let child = operators.children(size, &totals, |rank| parents[rank].1, self.record);
-        child(&mut streams::breeder(&[self.seed, birth + 1]), (birth % size as u64) as usize)
+        let child = operators.children(size, &totals, |rank| &parents[rank].1.0[..], self.record);
+        let mut genome = Genome::ZERO;
+        genome.0.copy_from_slice(&child(
+            &mut streams::breeder(&[self.seed, birth + 1]),
+            (birth % size as u64) as usize,
+        ));
+        if settings.symmetric {
+            genome.symmetrise();
+        }
+        genome
     }
 }
 
-/// A colony while it plays.
+/// An island while it plays.
 struct Breeder<'a> {
-    colony: &'a mut Colony,
-    operators: Operators,
+    island: &'a mut Island,
+    settings: &'a ClassicSettings,
 }
 
-impl Pen for Breeder<'_> {
+impl Handler for Breeder<'_> {
     fn arena(&self) -> &Arena {
-        &self.colony.arena
+        &self.island.arena
     }
 
     fn arena_mut(&mut self) -> &mut Arena {
-        &mut self.colony.arena
+        &mut self.island.arena
     }
 
-    fn tend(&mut self, physics: &Physics) {
-        let colony = &mut *self.colony;
-        colony.update_record();
-        for slot in 0..colony.arena.snakes.len() {
-            let Some(outcome) = colony.arena.snakes[slot].outcome() else { continue };
-            colony.lives.add(outcome);
-            if colony.finest.as_ref().is_none_or(|(most, _)| outcome.eaten >= *most) {
-                colony.finest = Some((outcome.eaten, Arc::clone(&colony.arena.snakes[slot].brain)));
+    fn on_event(&mut self, physics: &Physics) {
+        let island = &mut *self.island;
+        island.update_record();
+        for slot in 0..island.arena.snakes.len() {
+            let snake = &island.arena.snakes[slot];
+            let Some(outcome) = snake.outcome() else { continue };
+            island.lives.add(outcome);
+            if island.finest.as_ref().is_none_or(|(most, _)| snake.eaten >= *most) {
+                island.finest = Some((snake.eaten, Arc::clone(&snake.network)));
             }
-            let child = Arc::new(Brain::new(colony.breed(self.operators)));
-            colony.arena.replace(physics, slot, child);
+            let child = Arc::new(PackedNetwork::new(island.breed(self.settings)));
+            island.arena.replace(physics, slot, child);
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Classic {
-    #[serde(skip)]
-    settings: ClassicSettings,
     /// None is at a later tick than the one before it, nor a whole [`RECORD_TICKS`] apart.
-    colonies: Vec<Colony>,
+    islands: Vec<Island>,
     /// The best lives since the last champion test, best first.
-    nominees: Vec<Nominee>,
+    candidates: Vec<Candidate>,
 }
 
-impl Classic {
-    pub fn new(settings: &ClassicSettings, origin: Origin<Genome>, backend: &Backend) -> Self {
-        let physics = backend.physics();
-        let colony = |index| {
-            let seed = streams::seed(Purpose::Training, &[origin.seed, index as u64]);
-            Colony::new(physics, settings, seed, origin.founder)
+impl Learner for Classic {
+    type Settings = ClassicSettings;
+    const TRAITS: Traits = Traits {
+        kind: PolicyKind::Bytes,
+        population: 1,
+        steps: 128_000_000,
+        demand: Demand::SharedEnvs,
+        candidates: Candidates::Best,
+        refusal: |world| {
+            world.downcast::<ArenaWorld>().is_none().then_some("breeds snakes that share an arena")
+        },
+    };
+
+    fn new(setup: &Setup, settings: &ClassicSettings, backend: &mut Backend) -> Result<Self> {
+        check_founder(settings.symmetric, "classic", setup)?;
+        let (engine, founder) =
+            (&*Engine::of(backend)?, setup.founder.as_ref().and_then(Genome::of));
+        let island = |index| {
+            let seed = streams::seed(Purpose::Training, &[setup.seed, index as u64]);
+            Island::new(engine.physics(), settings, seed, founder.as_ref())
         };
-        let count = origin.population.div_ceil(settings.snakes_per_arena);
-        let colonies = backend.install(|| (0..count).into_par_iter().map(colony).collect());
-        Self { settings: settings.clone(), colonies, nominees: Vec::new() }
+        let count = setup.population / settings.snakes_per_arena;
+        let islands = engine.cpu().install(|| (0..count).into_par_iter().map(island).collect());
+        Ok(Self { islands, candidates: Vec::new() })
     }
 
-    /// Gives a saved one its run's settings.
-    pub fn restore(&mut self, settings: &ClassicSettings) {
-        self.settings = settings.clone();
+    fn round_up(population: usize, settings: &ClassicSettings) -> usize {
+        population.next_multiple_of(settings.snakes_per_arena.max(1))
     }
 
-    /// Whether it was saved whole.
-    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
-        let is_sound = |colony: &Colony| {
-            colony.arena.is_sound(physics, self.settings.snakes_per_arena)
-                && colony.arena.snakes.iter().all(Snake::is_alive)
-                && colony.births < MAX_COUNT
-                && colony.record >= 0.0
-                && colony.lives.is_sound()
+    /// The briefer a hopeless snake's life, the more of them are fading at once.
+    fn footprint(setup: &Setup, settings: &ClassicSettings, backend: &Backend) -> u64 {
+        let Some(ArenaWorld { physics }) = setup.world.downcast() else { return 0 };
+        let (rules, population) = (physics.rules(), setup.population as u64);
+        let crossing = f64::from(rules.width.min(rules.height)) / rules.speed;
+        let life =
+            crossing.min(rules.health_at_birth / rules.hunger).min(rules.max_ticks.into()).max(1.0);
+        let [snake, arena] = rules.footprints();
+        ((population * snake) as f64 * (1.0 + FADE_TICKS as f64 / life)) as u64
+            + population / settings.snakes_per_arena as u64 * arena
+            + backend.footprint(setup.population)
+    }
+
+    fn is_valid(&self, setup: &Setup, settings: &ClassicSettings) -> bool {
+        let Some(ArenaWorld { physics }) = setup.world.downcast() else { return false };
+        let is_valid = |island: &Island| {
+            island.arena.is_valid(physics, settings.snakes_per_arena)
+                && island.arena.snakes.iter().all(Snake::is_alive)
+                && island.births < MAX_COUNT
+                && island.record >= 0.0
+                && island.lives.is_valid()
         };
-        self.colonies.len() == population / self.settings.snakes_per_arena
-            && self.colonies.iter().all(is_sound)
-            && self.colonies.is_sorted_by_key(|colony| Reverse(colony.arena.tick))
-            && self.colonies[0].arena.tick <= self.goal()
+        self.islands.len() == setup.population / settings.snakes_per_arena
+            && self.islands.iter().all(is_valid)
+            && self.islands.is_sorted_by_key(|island| Reverse(island.arena.tick))
+            && self.islands[0].arena.tick <= self.goal()
     }
 
-    /// Advances as many colonies as the backend holds, toward the next reset of their records.
-    pub fn play_stint(
+    /// Advances as many islands as the backend holds, toward the next reset of their records.
+    fn advance(
         &mut self,
+        _: &Setup,
+        settings: &ClassicSettings,
         backend: &mut Backend,
         max_ticks: u32,
-    ) -> Result<(u64, Option<Report>)> {
-        let goal = self.goal();
-        let arrived = self.colonies.partition_point(|colony| colony.arena.tick == goal);
-        let behind = &mut self.colonies[arrived..];
+    ) -> Result<Advance> {
+        let (engine, goal) = (Engine::of(backend)?, self.goal());
+        let arrived = self.islands.partition_point(|island| island.arena.tick == goal);
+        let behind = &mut self.islands[arrived..];
         let (tick, snakes) = (behind[0].arena.tick, behind[0].arena.snakes.len());
         let count = behind
-            .partition_point(|colony| colony.arena.tick == tick)
-            .min(backend.capacity().div_ceil(snakes));
-        let operators = self.settings.operators();
+            .partition_point(|island| island.arena.tick == tick)
+            .min(engine.capacity().div_ceil(snakes));
         let window = &mut behind[..count];
         if tick.is_multiple_of(RECORD_TICKS) {
-            for colony in window.iter_mut() {
-                colony.record = 0.0;
-                colony.update_record();
+            for island in window.iter_mut() {
+                island.record = 0.0;
+                island.update_record();
             }
         }
-        let mut pens: Vec<_> =
-            window.iter_mut().map(|colony| Breeder { colony, operators }).collect();
-        let steps = backend.advance(
-            &mut pens,
-            backend.stint(count * snakes).min(max_ticks).min((goal - tick) as u32),
-        )?;
+        let mut breeders: Vec<_> =
+            window.iter_mut().map(|island| Breeder { island, settings }).collect();
+        let ticks = engine.chunk(count * snakes).min(max_ticks).min((goal - tick) as u32);
+        let steps = engine.advance(&mut breeders, ticks)?;
         let round_is_over = self.tick() == goal && goal.is_multiple_of(ROUND_TICKS);
-        Ok((steps, round_is_over.then(|| self.end_round())))
+        Ok((steps, round_is_over.then(|| self.end_round(settings))))
     }
 
     /// The best lives since the last call, or the living if too few have ended.
-    pub fn nominees(&mut self) -> impl Iterator<Item = Arc<Brain>> {
-        let living = self.colonies.iter().flat_map(|colony| &colony.arena.snakes);
-        let finest = self.nominees.drain(..).map(|(_, brain)| brain);
-        finest.chain(living.map(|snake| Arc::clone(&snake.brain)))
+    fn candidates(&mut self, _: &Setup, _: &ClassicSettings, count: usize) -> Result<Vec<Policy>> {
+        let living = self.islands.iter().flat_map(|island| &island.arena.snakes);
+        let finest = self.candidates.drain(..).map(|(_, network)| network);
+        let networks = finest.chain(living.map(|snake| Arc::clone(&snake.network)));
+        Ok(networks.take(count).map(|network| network.genome().clone().into()).collect())
     }
 
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
-        let snakes = &self.colonies[0].arena.snakes;
-        Arc::clone(&snakes[index % snakes.len()].brain)
+    fn samples(&self, _: &Setup, _: &ClassicSettings, indices: Range<usize>) -> Vec<Policy> {
+        let snakes = &self.islands[0].arena.snakes;
+        indices.map(|index| snakes[index % snakes.len()].network.genome().clone().into()).collect()
     }
 
-    pub fn live_arena(&self) -> LiveArena<'_> {
-        let colony = &self.colonies[0];
-        LiveArena {
-            arena: &colony.arena,
-            generation: colony.births / colony.arena.snakes.len() as u64,
-            best_fitness: colony.record,
-            mutation_rate: self.settings.mutation.strength(colony.record),
-        }
+    fn live(&self, settings: &ClassicSettings) -> Option<Live<'_>> {
+        let island = &self.islands[0];
+        Some(Live {
+            state: &island.arena,
+            generation: island.births / island.arena.snakes.len() as u64,
+            best_fitness: island.record,
+            mutation_rate: settings.mutation.strength(island.record),
+        })
     }
+}
 
-    /// The tick that every colony has reached.
+impl Classic {
+    /// The tick that every island has reached.
     fn tick(&self) -> u64 {
-        self.colonies.last().map_or(0, |colony| colony.arena.tick)
+        self.islands.last().map_or(0, |island| island.arena.tick)
     }
 
     /// The next reset of their records.
@@ -279,22 +308,22 @@ impl Classic {
         (self.tick() / RECORD_TICKS + 1) * RECORD_TICKS
     }
 
-    fn end_round(&mut self) -> Report {
+    fn end_round(&mut self, settings: &ClassicSettings) -> Report {
         let (mut lives, mut births, mut rates) = (Tally::default(), 0, 0.0);
-        for colony in &mut self.colonies {
-            lives.merge(&std::mem::take(&mut colony.lives));
-            self.nominees.extend(colony.finest.take());
-            births += colony.births;
-            rates += self.settings.mutation.strength(colony.record);
+        for island in &mut self.islands {
+            lives.merge(&std::mem::take(&mut island.lives));
+            self.candidates.extend(island.finest.take());
+            births += island.births;
+            rates += settings.mutation.strength(island.record);
         }
-        self.nominees.sort_by_key(|(eaten, _)| Reverse(*eaten));
-        self.nominees.truncate(MAX_NOMINEES);
-        let population = self.colonies.len() * self.colonies[0].arena.snakes.len();
+        self.candidates.sort_by_key(|(eaten, _)| Reverse(*eaten));
+        self.candidates.truncate(MAX_CANDIDATES);
+        let population = self.islands.len() * self.islands[0].arena.snakes.len();
         Report {
             generation: births / population as u64,
             steps: population as u64 * ROUND_TICKS,
             lives,
-            mutation_rate: rates / self.colonies.len() as f64,
+            mutation_rate: rates / self.islands.len() as f64,
             species: 0,
         }
     }
@@ -304,24 +333,23 @@ impl Classic {
 mod tests {
     use super::*;
     use crate::arena::Rules;
-    use crate::life::Death;
+    use crate::worlds::snake::Death;
 
     #[test]
     fn the_dead_are_replaced_at_once_and_fade_for_300_ticks() {
         let physics = Physics::new(&Rules::default()).unwrap();
         let settings = ClassicSettings::default();
-        let (mut colony, operators) =
-            (Colony::new(&physics, &settings, 1, None), settings.operators());
-        colony.arena.snakes[3].eaten = 20;
-        colony.arena.snakes[3].death = Some(Death::Wall);
-        Breeder { colony: &mut colony, operators }.tend(&physics);
-        assert!(colony.arena.snakes.iter().all(Snake::is_alive));
-        assert_eq!(colony.record, 20.0 * 33.0 / 2.0 + 15.0 / 4.0);
+        let mut island = Island::new(&physics, &settings, 1, None);
+        island.arena.snakes[3].eaten = 20;
+        island.arena.snakes[3].death = Some(Death::Wall);
+        Breeder { island: &mut island, settings: &settings }.on_event(&physics);
+        assert!(island.arena.snakes.iter().all(Snake::is_alive));
+        assert_eq!(island.record, 20.0 * 33.0 / 2.0 + 15.0 / 4.0);
 
         for (tick, parents) in [(299, 9), (300, 8)] {
-            colony.arena.tick = tick;
-            Breeder { colony: &mut colony, operators }.tend(&physics);
-            assert_eq!(colony.possible_parents().count(), parents);
+            island.arena.tick = tick;
+            Breeder { island: &mut island, settings: &settings }.on_event(&physics);
+            assert_eq!(island.possible_parents().count(), parents);
         }
     }
 }

@@ -6,21 +6,21 @@ use serde::{Deserialize, Serialize};
 use super::mutation::Rate;
 use super::noise::Noise;
 use super::streams::Rng;
-use crate::arena::Genome;
 use crate::error::Result;
 
-const CUTS: usize = Genome::LEN / 8;
-const NOISY_CUTS: usize = Genome::LEN / 10;
+/// There is a cut for each this many bytes.
+const BYTES_PER_CUT: usize = 8;
+const BYTES_PER_NOISY_CUT: usize = 10;
 
 /// How two parents' genomes are mixed. At a *cut*, the source flips from one parent to the other.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Crossover {
-    /// 136 cuts between bytes.
+    /// Cuts between bytes: one for each 8 of them.
     Bytewise {},
-    /// 136 cuts between any two bits.
+    /// As many cuts, between any two bits.
     Bitwise {},
-    /// 109 cuts between bytes, and then Gaussian noise on every byte.
+    /// A cut for each 10 bytes, and then Gaussian noise on every byte.
     Noisy {
         /// The noise's σ, over 256.
         rate: Rate,
@@ -38,32 +38,33 @@ impl Crossover {
     }
 
     /// A child of two parents, where the highest fitness is `best`.
-    pub(super) fn apply(self, rng: &mut Rng, parents: [&Genome; 2], best: f64) -> Genome {
+    pub(super) fn apply(self, rng: &mut Rng, parents: [&[u8]; 2], best: f64) -> Vec<u8> {
+        let len = parents[0].len();
         let mut between_bytes =
-            |cuts| splice(parents, (0..cuts).map(|_| 8 * rng.random_range(0..Genome::LEN)));
+            |cuts| splice(parents, (0..cuts).map(|_| 8 * rng.random_range(0..len)));
         match self {
-            Self::Bytewise {} => between_bytes(CUTS),
+            Self::Bytewise {} => between_bytes(len / BYTES_PER_CUT),
             Self::Bitwise {} => {
-                splice(parents, (0..CUTS).map(|_| rng.random_range(0..8 * Genome::LEN)))
+                splice(parents, (0..len / BYTES_PER_CUT).map(|_| rng.random_range(0..8 * len)))
             }
             Self::Noisy { rate } => {
-                let mut child = between_bytes(NOISY_CUTS);
+                let mut child = between_bytes(len / BYTES_PER_NOISY_CUT);
                 Noise::new(256.0 * rate.at(best)).add_to(rng, &mut child);
                 child
             }
-            Self::OnePoint {} => splice(parents, [8 * rng.random_range(1..Genome::LEN)]),
+            Self::OnePoint {} => splice(parents, [8 * rng.random_range(1..len)]),
             Self::Uniform {} => uniform(rng, parents),
         }
     }
 }
 
-fn uniform(rng: &mut Rng, [mother, father]: [&Genome; 2]) -> Genome {
+fn uniform(rng: &mut Rng, [mother, father]: [&[u8]; 2]) -> Vec<u8> {
     // Each random byte serves eight genes, one in each eighth of the genome.
-    let mut coins = [0; Genome::LEN.div_ceil(8).next_multiple_of(16)];
+    let mut coins = vec![0; mother.len().div_ceil(8).next_multiple_of(16)];
     rng.fill_bytes(&mut coins);
-    let mut child = mother.clone();
+    let mut child = mother.to_vec();
     for (bit, (genes, others)) in
-        child.0.chunks_mut(coins.len()).zip(father.0.chunks(coins.len())).enumerate()
+        child.chunks_mut(coins.len()).zip(father.chunks(coins.len())).enumerate()
     {
         for ((gene, other), coin) in genes.iter_mut().zip(others).zip(&coins) {
             // As a mask, since a choice would become a branch that is never predicted.
@@ -74,15 +75,16 @@ fn uniform(rng: &mut Rng, [mother, father]: [&Genome; 2]) -> Genome {
 }
 
 /// Cuts before each of some bits, which count from a byte's highest. Two cuts in one place cancel.
-fn splice([mother, father]: [&Genome; 2], cuts: impl IntoIterator<Item = usize>) -> Genome {
-    let mut flips = [0u8; Genome::LEN];
-    cuts.into_iter().for_each(|bit| flips[bit / 8] ^= 0xff >> (bit % 8));
+fn splice([mother, father]: [&[u8]; 2], cuts: impl IntoIterator<Item = usize>) -> Vec<u8> {
+    let mut child = vec![0u8; mother.len()];
+    cuts.into_iter().for_each(|bit| child[bit / 8] ^= 0xff >> (bit % 8));
     let mut from_father = 0u8;
-    Genome(std::array::from_fn(|index| {
+    for (gene, (mother, father)) in child.iter_mut().zip(mother.iter().zip(father)) {
         // The last bit's source carries on into the next byte.
-        from_father = (from_father & 1).wrapping_neg() ^ flips[index];
-        mother.0[index] & !from_father | father.0[index] & from_father
-    }))
+        from_father = (from_father & 1).wrapping_neg() ^ *gene;
+        *gene = mother & !from_father | father & from_father;
+    }
+    child
 }
 
 #[cfg(test)]
@@ -90,10 +92,11 @@ mod tests {
     use super::super::streams::breeder;
     use super::*;
 
+    const LEN: usize = 1091;
     const CHILDREN: u64 = 1000;
 
-    fn children(crossover: Crossover, genes: [u8; 2]) -> impl Iterator<Item = Genome> {
-        let [mother, father] = genes.map(|gene| Genome([gene; Genome::LEN]));
+    fn children(crossover: Crossover, genes: [u8; 2]) -> impl Iterator<Item = Vec<u8>> {
+        let [mother, father] = genes.map(|gene| [gene; LEN]);
         (0..CHILDREN)
             .map(move |child| crossover.apply(&mut breeder(&[child]), [&mother, &father], 250.0))
     }
@@ -103,9 +106,9 @@ mod tests {
     fn measure(crossover: Crossover) -> [f64; 3] {
         let mut sums = [0.0; 3];
         for child in children(crossover, [0, 0xff]) {
-            let bit = |index: usize| child.0[index / 8] >> (7 - index % 8) & 1;
-            for index in 1..8 * Genome::LEN {
-                sums[0] += f64::from(bit(index)) / (8 * Genome::LEN) as f64;
+            let bit = |index: usize| child[index / 8] >> (7 - index % 8) & 1;
+            for index in 1..8 * LEN {
+                sums[0] += f64::from(bit(index)) / (8 * LEN) as f64;
                 sums[if index % 8 == 0 { 1 } else { 2 }] += f64::from(bit(index) ^ bit(index - 1));
             }
         }
@@ -137,9 +140,9 @@ mod tests {
     fn noisy_crossover_has_a_sigma_of_256_times_its_rate() {
         for (rate, sigma) in [(Rate::Fixed(0.1), 25.6), (Rate::Falling { over_best: 10.0 }, 10.24)]
         {
-            let genes = children(Crossover::Noisy { rate }, [0, 0]).flat_map(|child| child.0);
+            let genes = children(Crossover::Noisy { rate }, [0, 0]).flatten();
             let squares: f64 = genes.map(|gene| f64::from(gene as i8).powi(2)).sum();
-            let found = (squares / CHILDREN as f64 / Genome::LEN as f64).sqrt();
+            let found = (squares / CHILDREN as f64 / LEN as f64).sqrt();
             assert!((found / sigma - 1.0).abs() < 0.01, "{found}");
         }
     }

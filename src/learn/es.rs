@@ -1,31 +1,32 @@
 //! An evolution strategy (Salimans et al., 2017): one real-valued *centre* climbs the slope that a
-//! cloud of snakes around it reveals.
+//! sample of networks around it reveals.
 //!
-//! Snakes come in mirrored pairs, the centre plus and minus some noise, which play the same episode.
+//! They come in mirrored pairs, the centre plus and minus some noise, which play the same episode.
 //! A pair's noise is a pure function of the generation and its index, so none is ever stored or sent.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::adam::Adam;
-use super::blueprint::Blueprint;
+use super::backprop::approach;
+use super::breeding::{check_founder, symmetrise_if};
+use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
 use super::mutation::MAX_SIGMA;
 use super::noise::{Noise, normals};
+use super::parameters::Parameters;
+use super::schedule;
 use super::streams::{self, Purpose};
-use super::{Origin, Report, fitness, schedule};
-use crate::arena::{Brain, Genome, Physics};
-use crate::backend::{Backend, Entrant, Episodes};
+use crate::backend::{Backend, Demand, Episodes};
+use crate::env::MAX_COUNT;
 use crate::error::{Result, check_range};
-use crate::life::MAX_COUNT;
+use crate::policy::{ByteNetwork, Policy, PolicyKind};
 
-/// Each layer's share of every σ and step. Inputs are few and faint, so the first layer's is larger.
-const LAYER_SCALES: [f32; 3] = [2.0, 1.0, 1.0];
 /// It is low, since a run has few generations and each step is large.
-const MOMENTUM: f32 = 0.5;
-/// What the best snake of a generation is worth.
+const BETA_1: f32 = 0.5;
+/// What the best network of a generation is worth.
 const FULL_UTILITY: f64 = 65_536.0;
 
 /// The settings of [`Algorithm::Es`](super::Algorithm::Es).
@@ -40,11 +41,19 @@ pub struct EsSettings {
     pub decay_rounds: f64,
     /// The σ of the first centre's bytes.
     pub initial_sigma: f64,
+    /// Whether to try only [symmetric](crate::policy::Shape::symmetrise) networks.
+    pub symmetric: bool,
 }
 
 impl Default for EsSettings {
     fn default() -> Self {
-        Self { sigma: 9.0, learning_rate: 7.0, decay_rounds: 40.0, initial_sigma: 15.0 }
+        Self {
+            sigma: 9.0,
+            learning_rate: 7.0,
+            decay_rounds: 40.0,
+            initial_sigma: 15.0,
+            symmetric: false,
+        }
     }
 }
 
@@ -57,136 +66,177 @@ impl EsSettings {
     }
 }
 
-/// All that decides the genomes of one generation.
-#[derive(Serialize, Deserialize)]
-struct Cloud {
-    #[serde(skip)]
-    settings: EsSettings,
-    seed: u64,
-    pairs: usize,
-    /// Generations before this one.
-    generation: u64,
-    centre: Blueprint,
+/// The function from a layer to its share of some σ or step. Inputs are few and faint, so the first layer's is larger.
+fn by_layer(size: f32) -> impl Fn(usize) -> f32 {
+    move |layer| if layer == 0 { 2.0 * size } else { size }
 }
 
-impl Cloud {
-    fn noise(&self, pair: usize) -> [i8; Genome::LEN] {
-        Noise::standard().samples(&mut streams::breeder(&[self.seed, self.generation, pair as u64]))
+fn policy(setup: &Setup, settings: &EsSettings, mut genome: Vec<u8>) -> Policy {
+    symmetrise_if(settings.symmetric, setup, &mut genome);
+    ByteNetwork::bred(&setup.shape, genome).into()
+}
+
+/// All that decides the genomes of one generation.
+#[derive(Serialize, Deserialize)]
+struct Distribution {
+    /// Generations before this one.
+    generation: u64,
+    centre: Parameters,
+}
+
+impl Distribution {
+    fn noise(&self, setup: &Setup, pair: usize) -> Vec<i8> {
+        let rng = &mut streams::breeder(&[setup.seed, self.generation, pair as u64]);
+        Noise::standard().samples(rng, self.centre.genes.len())
     }
 
     /// An even index adds its pair's noise, and the next takes it away.
-    fn snake(&self, index: usize) -> Arc<Brain> {
+    fn member(&self, setup: &Setup, settings: &EsSettings, index: usize) -> Policy {
         let sign = if index.is_multiple_of(2) { 1.0 } else { -1.0 };
-        let scale = sign * (self.settings.sigma / Noise::STANDARD_SIGMA) as f32;
-        let noise = self.noise(index / 2).map(f32::from);
-        let scales = LAYER_SCALES.map(|layer| layer * scale);
-        Arc::new(Brain::new(self.centre.variant(noise.into_iter(), scales)))
+        let scale = by_layer(sign * (settings.sigma / Noise::STANDARD_SIGMA) as f32);
+        let noise = self.noise(setup, index / 2).into_iter().map(f32::from);
+        policy(setup, settings, self.centre.variant(&setup.shape, noise, scale))
     }
 
-    /// Each pair's noise, times how far its first snake outranked its second. The sum is of integers,
+    /// Each pair's noise, times how far its first member outranked its second. The sum is of integers,
     /// so its order does not matter.
-    fn slope(&self, utilities: &[i64]) -> Vec<f32> {
+    fn gradient(&self, setup: &Setup, utilities: &[i64]) -> Vec<f32> {
         let add_pair = |mut sums: Vec<i64>, pair: usize| {
             let lead = utilities[2 * pair] - utilities[2 * pair + 1];
             sums.iter_mut()
-                .zip(self.noise(pair))
+                .zip(self.noise(setup, pair))
                 .for_each(|(sum, noise)| *sum += lead * i64::from(noise));
             sums
         };
-        let zeros = || vec![0; Blueprint::LEN];
+        let (zeros, pairs) = (|| vec![0; self.centre.genes.len()], utilities.len() / 2);
         let add = |a: Vec<i64>, b| a.into_iter().zip(b).map(|(a, b): (_, i64)| a + b).collect();
-        let sums = (0..self.pairs).into_par_iter().fold(zeros, add_pair).reduce(zeros, add);
-        sums.into_iter().map(|sum| sum as f32 / self.pairs as f32).collect()
+        let sums = (0..pairs).into_par_iter().fold(zeros, add_pair).reduce(zeros, add);
+        sums.into_iter().map(|sum| sum as f32 / pairs as f32).collect()
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Es {
-    cloud: Cloud,
+    distribution: Distribution,
     optimiser: Adam,
     /// The centre's running average, which has shed its jitter.
-    average: Blueprint,
+    average: Parameters,
     episodes: Episodes,
 }
 
-impl Es {
-    pub fn new(settings: &EsSettings, origin: Origin<Genome>) -> Self {
-        let rng = &mut streams::breeder(&[origin.seed]);
-        let mut random = Blueprint::blank(rng.random());
-        random.shift(normals(rng), LAYER_SCALES.map(|scale| scale * settings.initial_sigma as f32));
-        let centre = origin.founder.map_or(random, Blueprint::of);
-        let pairs = origin.population.div_ceil(2);
-        Self {
-            optimiser: Adam::new(Blueprint::LEN, MOMENTUM),
+impl Learner for Es {
+    type Settings = EsSettings;
+    const TRAITS: Traits = Traits {
+        kind: PolicyKind::Bytes,
+        population: 80,
+        steps: 500_000_000,
+        demand: Demand::Episodes,
+        candidates: Candidates::Average,
+        refusal: |_| None,
+    };
+
+    fn new(setup: &Setup, settings: &EsSettings, _: &mut Backend) -> Result<Self> {
+        check_founder(settings.symmetric, "es", setup)?;
+        let (rng, shape) = (&mut streams::breeder(&[setup.seed]), &setup.shape);
+        let mut random = Parameters::zeros(shape, rng.random());
+        random.shift(shape, normals(rng), by_layer(settings.initial_sigma as f32));
+        let centre =
+            setup.founders_genome().map_or(random, |founder| Parameters::of(shape, founder));
+        Ok(Self {
+            optimiser: Adam::new(centre.genes.len(), BETA_1),
             average: centre.clone(),
-            episodes: Episodes::new(2 * pairs),
-            cloud: Cloud {
-                settings: settings.clone(),
-                seed: origin.seed,
-                pairs,
-                generation: 0,
-                centre,
-            },
-        }
-    }
-
-    /// Gives a saved one its run's settings.
-    pub fn restore(&mut self, settings: &EsSettings) {
-        self.cloud.settings = settings.clone();
-    }
-
-    /// Whether it was saved whole.
-    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
-        let Self { cloud, optimiser, average, episodes } = self;
-        cloud.pairs == population / 2
-            && cloud.generation < MAX_COUNT
-            && cloud.centre.is_sound()
-            && average.is_sound()
-            && optimiser.parameters() == Blueprint::LEN
-            && episodes.is_sound(population, Some(physics))
-    }
-
-    pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
-        let steps = self.play_ahead(backend)?;
-        Ok((steps, self.episodes.is_done().then(|| self.next_generation(backend))))
-    }
-
-    /// Plays on, but does not end the generation.
-    pub fn play_ahead(&mut self, backend: &mut Backend) -> Result<u64> {
-        let cloud = &self.cloud;
-        self.episodes.play_stint(backend, |index| Entrant {
-            brain: cloud.snake(index),
-            seed: streams::seed(
-                Purpose::Training,
-                &[cloud.seed, cloud.generation, index as u64 / 2],
-            ),
+            episodes: Episodes::new(setup.population),
+            distribution: Distribution { generation: 0, centre },
         })
     }
 
-    /// The snake that it has learnt so far.
-    pub fn best_guess(&self) -> Genome {
-        self.average.genome()
+    fn round_up(population: usize, _: &EsSettings) -> usize {
+        population.next_multiple_of(2)
     }
 
-    pub fn specimen(&self, index: usize) -> Arc<Brain> {
-        self.cloud.snake(index % (2 * self.cloud.pairs))
+    fn footprint(setup: &Setup, _: &EsSettings, backend: &Backend) -> u64 {
+        80 * setup.population as u64 + backend.footprint(setup.population)
     }
 
-    fn next_generation(&mut self, backend: &Backend) -> Report {
-        let cloud = &mut self.cloud;
-        let played = std::mem::replace(&mut self.episodes, Episodes::new(2 * cloud.pairs));
-        let utilities = utilities(&played.outcomes().map(fitness::of).collect::<Vec<_>>());
-        let slope = backend.install(|| cloud.slope(&utilities));
-        let EsSettings { learning_rate, decay_rounds, sigma, .. } = cloud.settings;
-        let rate = (learning_rate * schedule::decay(cloud.generation, decay_rounds)) as f32;
-        cloud.centre.shift(self.optimiser.steps(&slope), LAYER_SCALES.map(|scale| scale * rate));
-        cloud.generation += 1;
-        self.average.approach(&cloud.centre, schedule::averaging(cloud.generation));
+    fn is_valid(&self, setup: &Setup, _: &EsSettings) -> bool {
+        let Self { distribution, optimiser, average, episodes } = self;
+        distribution.generation < MAX_COUNT
+            && distribution.centre.is_valid(&setup.shape)
+            && average.is_valid(&setup.shape)
+            && optimiser.parameters() == average.genes.len()
+            && setup.world.can_resume_all(episodes, setup.population)
+    }
+
+    fn advance(
+        &mut self,
+        setup: &Setup,
+        settings: &EsSettings,
+        backend: &mut Backend,
+        _: u32,
+    ) -> Result<Advance> {
+        let steps = self.play_ahead(setup, settings, backend)?;
+        Ok((steps, self.episodes.is_done().then(|| self.next_generation(setup, settings, backend))))
+    }
+
+    fn play_ahead(
+        &mut self,
+        setup: &Setup,
+        settings: &EsSettings,
+        backend: &mut Backend,
+    ) -> Result<u64> {
+        let distribution = &self.distribution;
+        self.episodes.advance(backend, |index| {
+            let place = [setup.seed, distribution.generation, index as u64 / 2];
+            (distribution.member(setup, settings, index), streams::seed(Purpose::Training, &place))
+        })
+    }
+
+    fn candidates(
+        &mut self,
+        setup: &Setup,
+        settings: &EsSettings,
+        _: usize,
+    ) -> Result<Vec<Policy>> {
+        Ok(vec![policy(setup, settings, self.average.genome(&setup.shape))])
+    }
+
+    fn samples(&self, setup: &Setup, settings: &EsSettings, indices: Range<usize>) -> Vec<Policy> {
+        indices
+            .map(|index| self.distribution.member(setup, settings, index % setup.population))
+            .collect()
+    }
+}
+
+impl Es {
+    fn next_generation(
+        &mut self,
+        setup: &Setup,
+        settings: &EsSettings,
+        backend: &Backend,
+    ) -> Report {
+        let distribution = &mut self.distribution;
+        let played = std::mem::replace(&mut self.episodes, Episodes::new(setup.population));
+        let utilities =
+            utilities(&Vec::from_iter(played.outcomes().map(|outcome| outcome.fitness)));
+        let gradient = backend.cpu().install(|| distribution.gradient(setup, &utilities));
+        let rate = settings.learning_rate
+            * schedule::decay(distribution.generation, settings.decay_rounds);
+        distribution.centre.shift(
+            &setup.shape,
+            self.optimiser.steps(&gradient),
+            by_layer(rate as f32),
+        );
+        distribution.generation += 1;
+        approach(
+            &mut self.average.genes,
+            &distribution.centre.genes,
+            schedule::averaging(distribution.generation),
+        );
         Report {
-            generation: cloud.generation,
+            generation: distribution.generation,
             steps: played.steps(),
             lives: played.outcomes().collect(),
-            mutation_rate: sigma,
+            mutation_rate: settings.sigma,
             species: 0,
         }
     }
@@ -194,9 +244,9 @@ impl Es {
 
 /// The cube of each one's rank, which equals share. The order of the worst, who mostly crashed by
 /// bad luck, then counts for little.
-fn utilities(fitness: &[u64]) -> Vec<i64> {
+fn utilities(fitness: &[f64]) -> Vec<i64> {
     let mut sorted = fitness.to_vec();
-    sorted.sort_unstable();
+    sorted.sort_unstable_by(f64::total_cmp);
     let utility = |ours| {
         let (beaten, matched) = (
             sorted.partition_point(|other| other < ours),
@@ -211,37 +261,48 @@ fn utilities(fitness: &[u64]) -> Vec<i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::arena::Rules;
 
-    fn cloud() -> Cloud {
-        let origin = Origin { seed: 1, population: 2000, founder: Some(&Genome::ZERO) };
-        Es::new(&EsSettings::default(), origin).cloud
+    fn at_zero() -> (Setup, Distribution) {
+        let setup = Setup::new(Rules::default().world().unwrap(), 1, 2000, None);
+        let centre = Parameters::zeros(&setup.shape, 0);
+        (setup, Distribution { generation: 0, centre })
+    }
+
+    fn genome((setup, distribution): &(Setup, Distribution), index: usize) -> Vec<u8> {
+        distribution.member(setup, &EsSettings::default(), index).to_bytes()
     }
 
     #[test]
     fn only_the_order_of_fitness_counts_and_equals_share_a_rank() {
         assert_eq!(
-            utilities(&[7, 1_000_000, 0, 7]),
+            utilities(&[7.0, 1e6, -0.5, 7.0]),
             [4, 7, 1, 4].map(|eighths: i64| 128 * eighths.pow(3))
         );
-        assert!(cloud().slope(&utilities(&[5; 2000])).iter().all(|&slope| slope == 0.0));
+        let (setup, distribution) = at_zero();
+        assert!(
+            distribution
+                .gradient(&setup, &utilities(&[5.0; 2000]))
+                .iter()
+                .all(|&slope| slope == 0.0)
+        );
     }
 
     #[test]
     fn a_pair_mirrors_about_the_centre() {
-        let [plus, minus, next] = [6, 7, 8].map(|index| cloud().snake(index).genome().0);
-        assert_eq!(plus.map(u8::wrapping_neg), minus);
+        let [plus, minus, next] = [6, 7, 8].map(|index| genome(&at_zero(), index));
+        assert!(plus.iter().map(|gene| gene.wrapping_neg()).eq(minus.clone()));
         assert!(plus != next && plus != minus);
     }
 
     #[test]
-    fn the_slope_points_to_the_genes_that_matter() {
-        let cloud = cloud();
-        let gene = |snake, index: usize| i64::from(cloud.snake(snake).genome().0[index] as i8);
-        let fitness: Vec<_> =
-            (0..2000).map(|snake| (1000 + gene(snake, 5) - gene(snake, 300)) as u64).collect();
-        let slope = cloud.slope(&utilities(&fitness));
-        let strong = (0..Blueprint::LEN).filter(|&index| slope[index].abs() > slope[5] / 3.0);
+    fn the_gradient_points_to_the_genes_that_matter() {
+        let search = at_zero();
+        let fitness = |genome: Vec<u8>| f64::from(genome[5] as i8) - f64::from(genome[300] as i8);
+        let fitness: Vec<_> = (0..2000).map(|index| fitness(genome(&search, index))).collect();
+        let slopes = search.1.gradient(&search.0, &utilities(&fitness));
+        let strong = (0..slopes.len()).filter(|&index| slopes[index].abs() > slopes[5] / 3.0);
         assert_eq!(strong.collect::<Vec<_>>(), [5, 300]);
-        assert!(slope[300] < 0.0);
+        assert!(slopes[300] < 0.0);
     }
 }

@@ -3,23 +3,25 @@
 //! A child is a pure function of the parents, the generation and its own index. So only the parents
 //! are kept: a child is bred when a slot is free for it, and again if it turns out to be a parent.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
-use super::breeding::{Operators, running_totals};
-use super::mutation::MAX_SIGMA;
+use super::breeding::{Operators, check_founder, running_totals, symmetrise_if};
+use super::crossover::Crossover;
+use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
+use super::mutation::{MAX_SIGMA, Mutation, Rate};
 use super::noise::Noise;
 use super::race::Race;
+use super::selection::{self, Selection};
 use super::streams::{self, Purpose};
-use super::{Crossover, Mutation, Origin, Rate, Report, Selection, fitness, selection};
-use crate::arena::units::SCORE_PER_NIBBLE;
-use crate::arena::{Brain, Genome, Physics};
-use crate::backend::{Backend, Entrant, Episodes};
+use crate::backend::{Backend, Demand, Episodes};
+use crate::env::MAX_COUNT;
 use crate::error::{Result, check_range};
-use crate::life::MAX_COUNT;
+use crate::policy::{ByteNetwork, Policy, PolicyKind};
 
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ pub struct GaSettings {
     pub mutation: Mutation,
     /// How many of the fittest are copied unchanged. At most half the population is.
     pub elites: usize,
-    /// Whether to breed only [symmetric](Genome::symmetrise) genomes.
+    /// Whether to breed only [symmetric](crate::policy::Shape::symmetrise) genomes.
     pub symmetric: bool,
     /// The σ of the first generation's bytes.
     pub initial_sigma: f64,
@@ -62,183 +64,189 @@ impl GaSettings {
     }
 
     pub(crate) fn operators(&self) -> Operators {
-        let Self { selection, crossover, crossover_chance, mutation, elites, symmetric, .. } =
-            *self;
-        Operators { selection, crossover, crossover_chance, mutation, elites, symmetric }
+        let Self { selection, crossover, crossover_chance, mutation, elites, .. } = *self;
+        Operators { selection, crossover, crossover_chance, mutation, elites }
     }
 }
 
 /// All that decides the genomes of one generation.
 #[derive(Serialize, Deserialize)]
-struct Brood {
-    #[serde(skip)]
-    settings: GaSettings,
-    seed: u64,
-    population: usize,
+struct Generation {
     /// Generations before this one.
     generation: u64,
-    /// Best first. The first generation has none, or else the founder.
-    parents: Vec<Genome>,
+    /// Best first. The first generation has none.
+    parents: Vec<ByteBuf>,
     /// The running totals of the eligible parents' fitness.
     totals: Vec<f64>,
 }
 
-impl Brood {
+impl Generation {
     /// The function from a child's index to its genome.
-    fn children(&self) -> impl Fn(usize) -> Genome + Send + Sync {
-        let first_noise = Noise::new(self.settings.initial_sigma);
-        let bred = self.settings.operators().children(
-            self.population,
-            &self.totals,
-            |rank| &self.parents[rank],
-            self.best(),
-        );
+    fn children(
+        &self,
+        setup: &Setup,
+        settings: &GaSettings,
+    ) -> impl Fn(usize) -> Vec<u8> + Send + Sync {
+        let first_noise = Noise::new(settings.initial_sigma);
+        let parent = |rank: usize| &self.parents[rank][..];
+        let bred =
+            settings.operators().children(setup.population, &self.totals, parent, self.best(setup));
         move |index| {
-            let rng = &mut streams::breeder(&[self.seed, self.generation, index as u64]);
-            match (self.generation, self.parents.first()) {
-                (0, Some(founder)) => founder.clone(),
+            let rng = &mut streams::breeder(&[setup.seed, self.generation, index as u64]);
+            let mut child = match (self.generation, setup.founders_genome()) {
+                (0, Some(founder)) => founder.into(),
                 (0, None) => {
-                    let mut child = Genome::ZERO;
+                    let mut child = vec![0; setup.shape.genome_len()];
                     first_noise.add_to(rng, &mut child);
-                    child.set_hue(rng.random());
-                    if self.settings.symmetric {
-                        child.symmetrise();
-                    }
+                    child[setup.shape.genome_len() - 1] = rng.random();
                     child
                 }
                 _ => bred(rng, index),
-            }
+            };
+            symmetrise_if(settings.symmetric, setup, &mut child);
+            child
         }
     }
 
-    /// The best parent's fitness, in points of score as `classic`'s is, so that a falling rate suits both.
-    fn best(&self) -> f64 {
-        self.totals.first().map_or(0.0, |best| best / fitness::PER_NIBBLE as f64 * SCORE_PER_NIBBLE)
+    /// The best parent's score, which rates fall with.
+    fn best(&self, setup: &Setup) -> f64 {
+        self.totals.first().map_or(0.0, |&best| (setup.spec.score)(best))
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Ga {
-    brood: Brood,
+    current: Generation,
     episodes: Episodes,
     /// It follows those, if too many qualify as parents.
     race: Option<Race>,
 }
 
-impl Ga {
-    pub fn new(
-        settings: &GaSettings,
-        Origin { seed, population, founder }: Origin<Genome>,
-    ) -> Self {
-        let parents = founder.into_iter().cloned().collect();
-        let brood = Brood {
-            settings: settings.clone(),
-            seed,
-            population,
-            generation: 0,
-            parents,
-            totals: Vec::new(),
+impl Learner for Ga {
+    type Settings = GaSettings;
+    const TRAITS: Traits = Traits {
+        kind: PolicyKind::Bytes,
+        population: 512,
+        steps: 500_000_000,
+        demand: Demand::Episodes,
+        candidates: Candidates::AverageAndParents,
+        refusal: |_| None,
+    };
+
+    fn new(setup: &Setup, settings: &GaSettings, _: &mut Backend) -> Result<Self> {
+        check_founder(settings.symmetric, "ga", setup)?;
+        let current = Generation { generation: 0, parents: Vec::new(), totals: Vec::new() };
+        Ok(Self { current, episodes: Episodes::new(setup.population), race: None })
+    }
+
+    /// A place in the queue, an outcome and a rank for each child, and two generations of parents.
+    fn footprint(setup: &Setup, settings: &GaSettings, backend: &Backend) -> u64 {
+        let parents = 2 * settings.operators().parents(setup.population) * setup.shape.genome_len();
+        (64 * setup.population + parents) as u64 + backend.footprint(setup.population)
+    }
+
+    fn is_valid(&self, setup: &Setup, settings: &GaSettings) -> bool {
+        let (Generation { generation, parents, totals }, population) =
+            (&self.current, setup.population);
+        let counts =
+            (settings.operators().parents(population), settings.selection.eligible(population));
+        let can_race = |race: &Race| {
+            self.episodes.is_done() && race.is_valid(population, counts.0, &setup.world)
         };
-        Self { brood, episodes: Episodes::new(population), race: None }
-    }
-
-    /// Gives a saved one its run's settings.
-    pub fn restore(&mut self, settings: &GaSettings) {
-        self.brood.settings = settings.clone();
-    }
-
-    /// Whether it was saved whole.
-    pub fn is_sound(&self, population: usize, physics: &Physics) -> bool {
-        let (Brood { generation, parents, totals, .. }, operators) =
-            (&self.brood, self.brood.settings.operators());
-        let counts = (operators.parents(population), operators.selection.eligible(population));
-        self.brood.population == population
-            && (*generation == 0 || (parents.len(), totals.len()) == counts)
+        (*generation == 0 || (parents.len(), totals.len()) == counts)
             && *generation < MAX_COUNT
+            && parents.iter().all(|parent| parent.len() == setup.shape.genome_len())
             && totals.iter().all(|&total| total >= 0.0)
-            && self.episodes.is_sound(population, Some(physics))
-            && self
-                .race
-                .iter()
-                .all(|race| self.episodes.is_done() && race.is_sound(population, counts.0, physics))
+            && setup.world.can_resume_all(&self.episodes, population)
+            && self.race.iter().all(can_race)
     }
 
-    pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
-        let steps = self.play_episodes(backend)?;
-        Ok((steps, self.has_played_all().then(|| self.next_generation(backend))))
+    fn advance(
+        &mut self,
+        setup: &Setup,
+        settings: &GaSettings,
+        backend: &mut Backend,
+        _: u32,
+    ) -> Result<Advance> {
+        let steps = self.play(setup, settings, backend)?;
+        let has_played_all = self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over);
+        Ok((steps, has_played_all.then(|| self.next_generation(setup, settings, backend))))
     }
 
-    /// Plays on, but does not end the generation. A heat that falls due is started at once.
-    pub fn play_ahead(&mut self, backend: &mut Backend) -> Result<u64> {
-        let steps = self.play_episodes(backend)?;
+    /// A heat that falls due is started at once.
+    fn play_ahead(
+        &mut self,
+        setup: &Setup,
+        settings: &GaSettings,
+        backend: &mut Backend,
+    ) -> Result<u64> {
+        let steps = self.play(setup, settings, backend)?;
         let is_due = self.race.as_ref().is_some_and(|race| !race.is_under_way());
-        Ok(steps + if is_due { self.play_episodes(backend)? } else { 0 })
+        Ok(steps + if is_due { self.play(setup, settings, backend)? } else { 0 })
     }
 
-    fn has_played_all(&self) -> bool {
-        self.race.as_ref().map_or(self.episodes.is_done(), Race::is_over)
+    /// The parents' average, which has shed their mutations' noise, and then the best of them.
+    fn candidates(&mut self, setup: &Setup, _: &GaSettings, count: usize) -> Result<Vec<Policy>> {
+        let parents = &self.current.parents;
+        let genomes = std::iter::once(average(setup, parents))
+            .chain(parents.iter().map(|parent| parent.to_vec()));
+        Ok(genomes.take(count).map(|genome| policy(setup, genome)).collect())
     }
 
-    /// Plays a stint of the generation, or of its race.
-    fn play_episodes(&mut self, backend: &mut Backend) -> Result<u64> {
-        let brood = &self.brood;
-        let child = brood.children();
-        let (seed, generation) = (brood.seed, brood.generation);
-        let entrant = move |index, place: &[u64]| Entrant {
-            brain: Arc::new(Brain::new(child(index))),
-            seed: streams::seed(Purpose::Training, place),
+    fn samples(&self, setup: &Setup, settings: &GaSettings, indices: Range<usize>) -> Vec<Policy> {
+        let child = self.current.children(setup, settings);
+        indices.map(|index| policy(setup, child(index % setup.population))).collect()
+    }
+}
+
+impl Ga {
+    /// Plays some of the generation, or of its race.
+    fn play(&mut self, setup: &Setup, settings: &GaSettings, backend: &mut Backend) -> Result<u64> {
+        let (child, seed, generation) =
+            (self.current.children(setup, settings), setup.seed, self.current.generation);
+        let episode = |index, place: &[u64]| {
+            (policy(setup, child(index)), streams::seed(Purpose::Training, place))
         };
-        let parents = brood.settings.operators().parents(brood.population);
+        let parents = settings.operators().parents(setup.population);
         let steps = match &mut self.race {
-            None => self.episodes.play_stint(backend, move |index| {
-                entrant(index, &[seed, generation, index as u64])
-            }),
+            None => self
+                .episodes
+                .advance(backend, |index| episode(index, &[seed, generation, index as u64])),
             Some(race) if race.is_over() => Ok(0),
-            Some(race) => race.play_stint(backend, parents, move |index, lap| {
-                entrant(index, &[seed, generation, index as u64, lap])
+            Some(race) => race.advance(backend, parents, |index, lap| {
+                episode(index, &[seed, generation, index as u64, lap])
             }),
         }?;
-        let qualifiers = brood.settings.selection.qualifiers(brood.population);
+        let qualifiers = settings.selection.qualifiers(setup.population);
         if self.episodes.is_done() && self.race.is_none() && qualifiers > parents {
-            let fitness: Vec<_> = self.episodes.outcomes().map(fitness::of).collect();
-            self.race = Some(Race::new(&fitness, qualifiers, parents));
+            let fitness = self.episodes.outcomes().map(|outcome| outcome.fitness);
+            self.race = Some(Race::new(fitness, qualifiers, parents));
         }
         Ok(steps)
     }
 
-    /// The parents' average, which has shed their mutations' noise, and then the best of them.
-    pub fn nominees(&self) -> impl Iterator<Item = Genome> {
-        std::iter::once(average(&self.brood.parents)).chain(self.brood.parents.iter().cloned())
-    }
-
-    /// The function from any index to a member of this generation.
-    pub fn specimen(&self) -> impl Fn(usize) -> Genome {
-        let child = self.brood.children();
-        move |index| child(index % self.brood.population)
-    }
-
-    fn next_generation(&mut self, backend: &Backend) -> Report {
-        let brood = &mut self.brood;
-        let played = std::mem::replace(&mut self.episodes, Episodes::new(brood.population));
-        let operators = brood.settings.operators();
+    fn next_generation(
+        &mut self,
+        setup: &Setup,
+        settings: &GaSettings,
+        backend: &Backend,
+    ) -> Report {
+        let (current, population) = (&mut self.current, setup.population);
+        let played = std::mem::replace(&mut self.episodes, Episodes::new(population));
         let steps = played.steps() + self.race.as_ref().map_or(0, Race::steps);
-        let best = self.race.take().map_or_else(
-            || {
-                let fitness: Vec<_> = played.outcomes().map(fitness::of).collect();
-                let best = selection::fittest(fitness.iter(), operators.parents(brood.population));
-                best.into_iter().map(|index| (index, fitness[index])).collect()
-            },
-            Race::winners,
-        );
-        let eligible = &best[..operators.selection.eligible(brood.population)];
-        let totals = running_totals(eligible.iter().map(|&(_, fitness)| fitness as f64));
-        let mutation_rate = operators.mutation.strength(brood.best());
+        let fitness = played.outcomes().map(|outcome| outcome.fitness);
+        let fittest = || selection::fittest(fitness, settings.operators().parents(population));
+        let best = self.race.take().map_or_else(fittest, Race::winners);
+        let eligible = &best[..settings.selection.eligible(population)];
+        let totals = running_totals(eligible.iter().map(|&(_, fitness)| fitness));
+        let mutation_rate = settings.mutation.strength(current.best(setup));
         let best = best.into_par_iter().map(|(index, _)| index);
-        brood.parents = backend.install(|| best.map(brood.children()).collect());
-        brood.totals = totals;
-        brood.generation += 1;
+        let parents = backend
+            .cpu()
+            .install(|| best.map(current.children(setup, settings)).map(ByteBuf::from).collect());
+        *current = Generation { generation: current.generation + 1, parents, totals };
         Report {
-            generation: brood.generation,
+            generation: current.generation,
             steps,
             lives: played.outcomes().collect(),
             mutation_rate,
@@ -247,10 +255,14 @@ impl Ga {
     }
 }
 
-fn average(genomes: &[Genome]) -> Genome {
-    let mut sums = [0i64; Genome::LEN];
+fn policy(setup: &Setup, genome: Vec<u8>) -> Policy {
+    ByteNetwork::bred(&setup.shape, genome).into()
+}
+
+fn average(setup: &Setup, genomes: &[ByteBuf]) -> Vec<u8> {
+    let mut sums = vec![0i64; setup.shape.genome_len()];
     for genome in genomes {
-        sums.iter_mut().zip(&genome.0).for_each(|(sum, &gene)| *sum += i64::from(gene as i8));
+        sums.iter_mut().zip(genome).for_each(|(sum, &gene)| *sum += i64::from(gene as i8));
     }
-    Genome(sums.map(|sum| (sum as f64 / genomes.len() as f64).round() as i8 as u8))
+    sums.into_iter().map(|sum| (sum as f64 / genomes.len() as f64).round() as i8 as u8).collect()
 }

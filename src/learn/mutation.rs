@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
 use super::streams::Rng;
-use crate::arena::Genome;
+
 use crate::error::{Result, check_range};
 
 /// Noise this wide already spans every byte.
@@ -89,7 +89,7 @@ impl Mutation {
     }
 
     /// The function that mutates a child, where the highest fitness is `best`.
-    pub(super) fn at(self, best: f64) -> impl Fn(&mut Rng, &mut Genome) + Send + Sync {
+    pub(super) fn at(self, best: f64) -> impl Fn(&mut Rng, &mut [u8]) + Send + Sync {
         let chance = self.rate().at(best);
         let noise =
             if let Self::Gaussian { sigma, .. } = self { Some(Noise::new(sigma)) } else { None };
@@ -97,9 +97,9 @@ impl Mutation {
             None => flip_bits(rng, genome, chance),
             Some(noise) if chance == 1.0 => noise.add_to(rng, genome),
             Some(noise) => {
-                let mut noisy = genome.clone();
+                let mut noisy = genome.to_vec();
                 noise.add_to(rng, &mut noisy);
-                for (gene, noisy) in genome.0.iter_mut().zip(noisy.0) {
+                for (gene, noisy) in genome.iter_mut().zip(noisy) {
                     *gene = if rng.random_bool(chance) { noisy } else { *gene };
                 }
             }
@@ -111,9 +111,9 @@ impl Mutation {
 ///
 /// From the last place to the first, a 1 ORs a random word in and a 0 ANDs one in. That takes a
 /// bit's chance `p` to `(place + p) / 2`, and so builds the binary fraction for 64 bits at once.
-fn flip_bits(rng: &mut Rng, genome: &mut Genome, chance: f64) {
+fn flip_bits(rng: &mut Rng, genome: &mut [u8], chance: f64) {
     let places = (chance * 65_536.0) as u16;
-    for genes in genome.0.chunks_mut(8) {
+    for genes in genome.chunks_mut(8) {
         let flips = (places.trailing_zeros()..u16::BITS).fold(0, |flips, place| {
             if places >> place & 1 == 1 { flips | rng.next_u64() } else { flips & rng.next_u64() }
         });
@@ -126,11 +126,11 @@ mod tests {
     use super::super::streams::breeder;
     use super::*;
 
-    fn mutated(start: u8, mutate: impl Fn(&mut Rng, &mut Genome)) -> Vec<i8> {
+    fn mutated(start: u8, mutate: impl Fn(&mut Rng, &mut [u8])) -> Vec<i8> {
         let child = |child| {
-            let mut genome = Genome([start; Genome::LEN]);
+            let mut genome = [start; 1091];
             mutate(&mut breeder(&[child]), &mut genome);
-            genome.0.map(|gene| gene as i8)
+            genome.map(|gene| gene as i8)
         };
         (0..200).flat_map(child).collect()
     }

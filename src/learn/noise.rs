@@ -6,7 +6,6 @@ use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64};
 use rand::{Rng as _, RngExt};
 
 use super::streams::Rng;
-use crate::arena::Genome;
 
 /// The middles of 128 equally likely slices of the standard normal's upper half, found by bisection.
 static HALF_NORMAL_QUANTILES: LazyLock<[f64; 128]> = LazyLock::new(|| {
@@ -43,26 +42,35 @@ impl Noise {
         if random < 0 { -size } else { size }
     }
 
-    /// One for each byte of a genome.
-    pub fn samples(&self, rng: &mut Rng) -> [i8; Genome::LEN] {
-        let mut noise = [[0; 64]; Genome::LEN.div_ceil(64)];
-        rng.fill_bytes(noise.as_flattened_mut());
+    /// Lends `take` each 64 of some values, with 64 samples.
+    #[inline(always)]
+    fn for_each<T>(&self, rng: &mut Rng, values: &mut [T], take: impl Fn(&mut [T], &[i8; 64])) {
         dispatch!(Level::new(), simd => {
             let (low, high) = (i8x64::load_array(simd, self.0[0]), i8x64::load_array(simd, self.0[1]));
-            for bytes in &mut noise {
-                let random = u8x64::load_array(simd, *bytes);
+            for values in values.chunks_mut(64) {
+                let mut bytes = [0; 64];
+                rng.fill_bytes(&mut bytes);
+                let random = u8x64::load_array(simd, bytes);
                 let size = low.concat_swizzle_dyn(high, random & 0x7f);
-                *bytes = random.cast_signed().simd_lt(0).select(-size, size).cast_unsigned().to_array();
+                take(values, &random.cast_signed().simd_lt(0).select(-size, size).to_array());
             }
         });
-        std::array::from_fn(|index| noise.as_flattened()[index] as i8)
+    }
+
+    /// This many samples.
+    pub fn samples(&self, rng: &mut Rng, count: usize) -> Vec<i8> {
+        let mut all = vec![0; count];
+        self.for_each(rng, &mut all, |all, samples| all.copy_from_slice(&samples[..all.len()]));
+        all
     }
 
     /// Adds noise to every byte, saturating.
-    pub fn add_to(&self, rng: &mut Rng, genome: &mut Genome) {
-        for (gene, sample) in genome.0.iter_mut().zip(self.samples(rng)) {
-            *gene = (*gene as i8).saturating_add(sample) as u8;
-        }
+    pub fn add_to(&self, rng: &mut Rng, genome: &mut [u8]) {
+        self.for_each(rng, genome, |genes, samples| {
+            for (gene, &sample) in genes.iter_mut().zip(samples) {
+                *gene = (*gene as i8).saturating_add(sample) as u8;
+            }
+        });
     }
 }
 

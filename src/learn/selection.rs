@@ -19,7 +19,7 @@ pub enum Selection {
     },
     /// Evenly, from the fittest.
     Truncation {
-        /// The share that may breed. At least one snake does.
+        /// The share that may breed. At least one does.
         share: f64,
         /// No more than this many do. A wide pool never agrees on what each neuron is for, and
         /// crossover between strangers then breaks every child.
@@ -41,19 +41,19 @@ impl Selection {
         }
     }
 
-    /// How many of some snakes, best first, can be drawn.
-    pub(super) fn eligible(self, snakes: usize) -> usize {
-        let most = if let Self::Truncation { most: Some(most), .. } = self { most } else { snakes };
-        self.qualifiers(snakes).min(most)
+    /// How many of some individuals, best first, can be drawn.
+    pub(super) fn eligible(self, size: usize) -> usize {
+        let most = if let Self::Truncation { most: Some(most), .. } = self { most } else { size };
+        self.qualifiers(size).min(most)
     }
 
     /// The same, before any cap on their number.
-    pub(super) fn qualifiers(self, snakes: usize) -> usize {
+    pub(super) fn qualifiers(self, size: usize) -> usize {
         match self {
             Self::Truncation { share, .. } => {
-                ((snakes as f64 * share).round() as usize).clamp(1, snakes)
+                ((size as f64 * share).round() as usize).clamp(1, size)
             }
-            _ => snakes,
+            _ => size,
         }
     }
 
@@ -73,15 +73,16 @@ impl Selection {
     }
 }
 
-/// The indices of the `count` fittest, best first. The lower index wins a tie.
-pub fn fittest<F: Ord>(fitness: impl Iterator<Item = F>, count: usize) -> Vec<usize> {
-    let mut ranked: Vec<_> = fitness.map(std::cmp::Reverse).zip(0..).collect();
+/// The index and the fitness of the `count` fittest, best first. The lower index wins a tie.
+pub fn fittest(fitness: impl Iterator<Item = f64>, count: usize) -> Vec<(usize, f64)> {
+    let mut ranked: Vec<_> = fitness.enumerate().collect();
+    let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
     if count < ranked.len() {
-        ranked.select_nth_unstable(count);
+        ranked.select_nth_unstable_by(count, order);
         ranked.truncate(count);
     }
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(_, index)| index).collect()
+    ranked.sort_unstable_by(order);
+    ranked
 }
 
 #[cfg(test)]
@@ -129,12 +130,12 @@ mod tests {
     fn equal_or_zero_fitness_still_selects() {
         assert_chances(Selection::Proportional {}, [0.0; 4], [0.25; 4]);
         assert_chances(Selection::Proportional {}, [2.0, 4.0, 6.0, 8.0], [0.25; 4]);
-        assert_eq!(fittest([0; 5].into_iter(), 3), [0, 1, 2]);
+        assert_eq!(fittest([0.0; 5].into_iter(), 2), [(0, 0.0), (1, 0.0)]);
     }
 
     #[test]
     fn the_fittest_come_in_order() {
-        assert_eq!(fittest([3, 9, 1, 9, 5].into_iter(), 3), [1, 3, 4]);
-        assert_eq!(fittest([3, 9].into_iter(), 3), [1, 0]);
+        assert_eq!(fittest([3.0, 9.0, -1.0, 9.0].into_iter(), 2), [(1, 9.0), (3, 9.0)]);
+        assert_eq!(fittest([-3.0, 0.5].into_iter(), 3), [(1, 0.5), (0, -3.0)]);
     }
 }

@@ -1,10 +1,10 @@
 //! Drawing with no window.
 
-use emath::{Pos2, Rect, vec2};
+use egui::emath::{Pos2, Rect, vec2};
 use parking_lot::Mutex;
 
 use super::camera::Camera;
-use super::compositor::{Compositor, Overlay, View};
+use super::compositor::{Compositor, Frame, Overlay};
 use super::scene::Scene;
 use crate::error::{Result, check_range};
 use crate::gpu::{Adapter, Device, Readback};
@@ -67,11 +67,11 @@ impl Canvas {
     pub fn paint(&self, camera: Camera, scene: Scene) -> Result<Picture> {
         let size = vec2(self.texture.width() as f32, self.texture.height() as f32);
         let viewport = Rect::from_min_size(Pos2::ZERO, size);
-        self.compose(&View { viewport, camera, scene }, Overlay::empty())
+        self.compose(&Frame { viewport, camera, scene }, Overlay::empty())
     }
 
     /// The same, under panels.
-    pub(crate) fn compose(&self, view: &View, overlay: Overlay) -> Result<Picture> {
+    pub(crate) fn compose(&self, view: &Frame, overlay: Overlay) -> Result<Picture> {
         let Self { gpu, texture, .. } = self;
         let mut compositor = self.compositor.lock();
         compositor.draw(gpu, Some((texture, view)), overlay);

@@ -8,7 +8,7 @@ use super::{Camera, Scene};
 use crate::gpu::Device;
 
 /// What is drawn under the panels.
-pub struct View {
+pub struct Frame {
     /// In points.
     pub viewport: Rect,
     pub camera: Camera,
@@ -51,13 +51,13 @@ impl Compositor {
     pub fn draw(
         &mut self,
         Device { device, queue, .. }: &Device,
-        frame: Option<(&wgpu::Texture, &View)>,
+        frame: Option<(&wgpu::Texture, &Frame)>,
         Overlay { triangles, mut textures, pixels_per_point }: Overlay,
     ) {
         for (id, deltas) in textures.set.drain() {
             deltas.iter().for_each(|delta| self.panels.update_texture(device, queue, id, delta));
         }
-        if let Some((target, View { viewport, camera, scene })) = frame {
+        if let Some((target, Frame { viewport, camera, scene })) = frame {
             let size_in_pixels = [target.width(), target.height()];
             let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
             let mut encoder = device.create_command_encoder(&Default::default());

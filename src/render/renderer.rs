@@ -1,7 +1,7 @@
 //! The pipeline that draws a scene.
 
 use bytemuck::{Pod, Zeroable};
-use emath::{Pos2, Rect, Vec2, vec2};
+use egui::emath::{Pos2, Rect, Vec2, vec2};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::camera::Camera;

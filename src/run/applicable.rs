@@ -1,11 +1,19 @@
-//! Which of a config's settings can take effect, given its algorithm and its founder.
+//! Which of a config's settings can take effect, and what the others default to.
 
 use clap::ValueEnum;
-use toml::{Table, Value};
+use rand::TryRng;
+use toml::Table;
 
+use super::budget::Steps;
 use super::config::Config;
+use super::layout::{FOUNDER, plain_name};
+use super::tables::{self, Operators};
+use crate::backend::Demand;
+use crate::env::Actions;
 use crate::error::{Error, Result};
-use crate::learn::Algorithm;
+use crate::learn::{Algorithm, Candidates};
+use crate::policy::PolicyKind;
+use crate::worlds;
 
 /// A table or a key that cannot take effect.
 struct Unusable {
@@ -20,94 +28,149 @@ struct Unusable {
 pub struct Ignored {
     /// Names it, and says why.
     pub message: String,
+    /// The table that holds it.
+    pub table: String,
     pub is_foreign: bool,
 }
 
 impl Config {
-    /// The settings that apply, as a table.
-    pub(super) fn applicable(&self) -> Result<Table> {
-        let mut table = self.to_table()?;
-        self.unusable().iter().for_each(|unusable| _ = remove(&mut table, &unusable.path));
-        Ok(table)
+    /// Every setting that applies to its algorithm and its world, as TOML.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(&self.applicable()?).map_err(Error::foreign)
     }
 
-    /// The same config, with whatever does not apply at its default.
+    /// Fills in the defaults, so that the config says all that decides the run. Refuses a setting that
+    /// cannot take effect, unless it is another algorithm's.
+    pub(super) fn completed(self) -> Result<Self> {
+        self.validate()?;
+        self.algorithm.check(&self.world()?)?;
+        if let Some(ignored) = self.ignored()?.into_iter().find(|ignored| !ignored.is_foreign) {
+            return Err(Error::Invalid(ignored.message));
+        }
+        let mut config = self.pruned()?.with_whole_world()?;
+        let (traits, spec) = (config.algorithm.traits(), config.world()?.spec());
+        config.population = Some(config.population());
+        config.champion.complete(traits.candidates, &spec);
+        if config.time.is_none() && config.steps.is_none() {
+            config.steps = Some(Steps(config.worlds_count("steps").unwrap_or(traits.steps)));
+        }
+        if config.seed.is_none() {
+            let random = rand::rngs::SysRng.try_next_u32();
+            config.seed = Some(
+                random
+                    .map_err(|cause| Error::Invalid(format!("cannot draw a seed: {cause}")))?
+                    .into(),
+            );
+        }
+        config.validate().map(|()| config)
+    }
+
+    /// The same, with its world named and each of that one's rules given.
+    pub(super) fn with_whole_world(&self) -> Result<Self> {
+        let world = self.world()?;
+        let whole = [
+            ("world".into(), world.kind().name.into()),
+            (world.kind().table.into(), world.rules().clone().into()),
+        ];
+        self.edited(|config| {
+            let mut table = config.to_table()?;
+            tables::merge(&mut table, Table::from_iter(whole), Operators::Replace);
+            Ok(table)
+        })
+    }
+
+    /// The same, with whatever does not apply at its default.
     pub(super) fn pruned(&self) -> Result<Self> {
-        let pruned = Self { from: self.from.as_ref().map(|_| Default::default()), ..self.clone() };
-        let pruned: Self = pruned.applicable()?.try_into().map_err(cannot_convert)?;
-        Ok(Self { from: self.from.clone(), steps: self.steps, ..pruned })
+        self.edited(Self::applicable)
+    }
+
+    /// The same, with the run's own copy of the founder in place of the user's.
+    pub(super) fn without_paths(&self) -> Result<Self> {
+        let own = plain_name(FOUNDER, self.algorithm.kind(), &self.world()?.spec());
+        Ok(Self { from: self.from.as_ref().map(|_| own.into()), ..self.clone() })
+    }
+
+    /// One that a run has saved. Those of checkpoint version 3 list every setting, name no world, and say where their founder was.
+    pub(super) fn from_checkpoint(text: &str) -> Result<Self> {
+        Self::from_toml(text)?.without_paths()?.pruned()?.with_whole_world()
     }
 
     /// What it sets in vain.
     pub(super) fn ignored(&self) -> Result<Vec<Ignored>> {
-        let (mut ours, mut usual) = (self.without_paths().to_table()?, Self::default().to_table()?);
-        let mut ignored = Vec::new();
-        for Unusable { path, reason, is_foreign } in self.unusable() {
-            let [ours, usual] = [&mut ours, &mut usual].map(|table| remove(table, &path));
-            if let Some(key) = first_difference(&path, ours, usual) {
-                let message = format!("`{key}` has no effect, since {reason}");
-                ignored.push(Ignored { message, is_foreign });
-            }
+        let (mut ours, mut usual) = (self.without_paths()?.to_table()?, self.defaults()?);
+        for kind in worlds::all() {
+            usual.entry(kind.table).or_insert(kind.fixed_defaults()?.into());
         }
-        Ok(ignored)
-    }
-
-    fn unusable(&self) -> Vec<Unusable> {
-        let (algorithm, mut all) = (self.algorithm, Vec::new());
-        let mut add = |path: &str, reason: &str| {
-            let is_foreign = Algorithm::from_str(path, false).is_ok();
-            all.push(Unusable {
-                path: path.into(),
-                reason: format!("`{algorithm}` {reason}"),
+        let ignored = |Unusable { path, reason, is_foreign }| {
+            let key = tables::first_difference(&path, &mut ours, &mut usual)?;
+            let table = path.split('.').next().unwrap_or_default().into();
+            Some(Ignored {
+                table,
+                message: format!("`{key}` has no effect, since {reason}"),
                 is_foreign,
-            });
+            })
         };
-        for other in Algorithm::value_variants().iter().filter(|&&other| other != algorithm) {
-            add(&other.to_string(), "is the algorithm");
-        }
-        if algorithm.variant().is_some() {
-            ["rules", "resident"].into_iter().for_each(|path| add(path, "plays on the grid"));
-        } else {
-            ["grid", "champion.win_bonus"]
-                .into_iter()
-                .for_each(|path| add(path, "plays in the arena"));
-        }
-        if algorithm == Algorithm::Classic {
-            add("resident", "cannot run on `gpu-resident`");
-        }
-        if !algorithm.nominates_several() {
-            add("champion.candidates", "has only one nominee");
-        }
-        if self.from.is_some() && matches!(algorithm, Algorithm::Ga | Algorithm::Es) {
-            add(&format!("{algorithm}.initial_sigma"), "starts from a founder here");
-        }
-        all
+        Ok(self.unusable()?.into_iter().filter_map(ignored).collect())
     }
 
-    pub(super) fn to_table(&self) -> Result<Table> {
-        Table::try_from(self).map_err(cannot_convert)
+    /// The config of a table that is made from this one. Paths and budgets are spared the trip through TOML.
+    fn edited(&self, table: impl FnOnce(&Self) -> Result<Table>) -> Result<Self> {
+        let edited = Self::layered(table(&self.without_paths()?)?, Table::new())?;
+        Ok(Self { from: self.from.clone(), steps: self.steps, ..edited })
     }
-}
 
-fn remove(table: &mut Table, path: &str) -> Option<Value> {
-    match path.split_once('.') {
-        Some((outer, key)) => table.get_mut(outer)?.as_table_mut()?.remove(key),
-        None => table.remove(path),
+    /// The settings that apply, as a table.
+    fn applicable(&self) -> Result<Table> {
+        let mut table = self.to_table()?;
+        self.unusable()?.iter().for_each(|unusable| _ = tables::remove(&mut table, &unusable.path));
+        Ok(table)
     }
-}
 
-/// The first key, at or under `path`, whose value is not the usual one.
-pub fn first_difference(path: &str, ours: Option<Value>, usual: Option<Value>) -> Option<String> {
-    match (ours?, usual) {
-        (Value::Table(ours), Some(Value::Table(usual))) => {
-            let (key, _) = ours.iter().find(|&(key, value)| usual.get(key) != Some(value))?;
-            Some(format!("{path}.{key}"))
+    fn unusable(&self) -> Result<Vec<Unusable>> {
+        let (algorithm, world, mut all) = (self.algorithm, self.world()?, Vec::new());
+        let (traits, spec, name) = (algorithm.traits(), world.spec(), world.kind().name);
+        let mut add = |is_unusable: bool, path: &str, reason: &str| {
+            if is_unusable {
+                let is_foreign = Algorithm::from_str(path, false).is_ok();
+                all.push(Unusable {
+                    path: path.into(),
+                    reason: format!("`{algorithm}` {reason}"),
+                    is_foreign,
+                });
+            }
+        };
+        for &other in Algorithm::value_variants() {
+            add(other != algorithm, &other.to_string(), "is the algorithm");
         }
-        // A bonus has no default of its own, and none is zero.
-        (ours, usual) => (ours != usual.unwrap_or(Value::Float(0.0))).then(|| path.into()),
+        let here = format!("plays in the {name} world");
+        for other in worlds::all() {
+            add(other.name != name, other.table, &here);
+        }
+        add(!spec.can_win, "champion.win_bonus", &format!("{here}, which has no wins"));
+        add(
+            traits.candidates == Candidates::Average,
+            "champion.candidates",
+            "has only one candidate",
+        );
+        let shares_envs = matches!((traits.demand)(1), Demand::SharedEnvs(_));
+        let is_on_cpu = !world.uses_gpus() || traits.kind != PolicyKind::Bytes;
+        add(is_on_cpu || shares_envs, "resident", "cannot run on `gpu-resident` here");
+        add(
+            self.from.is_some(),
+            &format!("{algorithm}.initial_sigma"),
+            "starts from a founder here",
+        );
+        add(
+            spec.symmetry.is_none(),
+            &format!("{algorithm}.symmetric"),
+            &format!("{here}, with no symmetry"),
+        );
+        let turns_actions = spec.symmetry.is_some() && matches!(spec.actions, Actions::Discrete(_));
+        add(
+            !turns_actions,
+            &format!("{algorithm}.symmetry"),
+            &format!("{here}, with no symmetry of discrete actions"),
+        );
+        Ok(all)
     }
-}
-
-fn cannot_convert(cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("cannot write the config: {cause}"))
 }

@@ -79,7 +79,7 @@ impl fmt::Display for Steps {
     }
 }
 
-/// How long one sitting may train.
+/// How long one invocation may train.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "String")]
 pub struct TimeLimit(pub Duration);

@@ -1,18 +1,18 @@
-//! The best snake of a run, and when and how hard it is challenged.
+//! The best policy of a run, and when and how hard it is challenged.
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Agent, Format};
-use crate::backend::{Summary, Tally};
+use crate::env::{Spec, Summary, Tally};
 use crate::error::{Result, check_range};
-use crate::learn::Algorithm;
+use crate::learn::Candidates;
+use crate::policy::Policy;
 
 /// How often and how hard candidates for the championship are tested. Whatever is `None` gets the
 /// algorithm's default when a run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChampionSettings {
-    /// How many snakes are nominated, by an algorithm that has several to offer.
+    /// How many policies are tested, of an algorithm that has several to offer.
     pub candidates: usize,
     /// A test follows a round once the run's steps have grown by this share since the last.
     pub growth: f64,
@@ -22,7 +22,7 @@ pub struct ChampionSettings {
     pub min_episodes: Option<usize>,
     /// The most. A test also comes as soon as it can afford this many.
     pub max_episodes: usize,
-    /// What a full board counts for in a test, on top of its result.
+    /// What a win counts for in a test, on top of its result.
     pub win_bonus: Option<f64>,
 }
 
@@ -49,15 +49,14 @@ impl ChampionSettings {
         check_range("champion.min_episodes", self.min_episodes(), 2..=self.max_episodes)
     }
 
-    /// Fills in the defaults. `dqn` makes many policies that are hard to tell apart, and its games
-    /// are cheap, so it is tested hard, and their wins count.
-    pub(super) fn complete(&mut self, algorithm: Algorithm) {
-        if algorithm == Algorithm::Dqn {
+    /// Fills in the defaults. Snapshots are hard to tell apart, so they are tested hard, and their wins count.
+    pub(super) fn complete(&mut self, candidates: Candidates, spec: &Spec) {
+        let is_hard = candidates == Candidates::Snapshots;
+        if is_hard {
             self.share.get_or_insert(1.0);
-            self.win_bonus.get_or_insert(5.0);
         }
-        if algorithm.variant().is_some() {
-            self.win_bonus.get_or_insert(0.0);
+        if spec.can_win {
+            self.win_bonus.get_or_insert(if is_hard { 5.0 } else { 0.0 });
         }
         (self.share, self.min_episodes) = (Some(self.share()), Some(self.min_episodes()));
     }
@@ -71,10 +70,10 @@ impl ChampionSettings {
     }
 }
 
-/// A snake that has been the best that a run had found.
+/// A policy that has been the best that a run had found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Champion {
-    pub(super) agent: Agent,
+    pub(super) policy: Policy,
     pub(super) generation: u64,
     pub(super) steps: u64,
     pub(super) record: Tally,
@@ -82,8 +81,8 @@ pub struct Champion {
 
 impl Champion {
     /// Its network.
-    pub fn agent(&self) -> &Agent {
-        &self.agent
+    pub fn policy(&self) -> &Policy {
+        &self.policy
     }
 
     /// The generation in which it won the title.
@@ -104,15 +103,11 @@ impl Champion {
             score.sem * score.sem + unseen_crash_variance(score.mean, score.episodes as f64);
         Summary { sem: variance.sqrt(), ..score }
     }
-
-    pub(super) fn is_sound(&self, format: Format) -> bool {
-        self.agent.format() == format && self.record.is_sound()
-    }
 }
 
 /// What one more life with no result at all would add to the variance of a mean of `count` lives.
 ///
-/// A good snake's results lie close together but for a few early crashes. A sample without those has
+/// A good policy's results lie close together but for a few early crashes. A sample without those has
 /// both too high a mean and too small a spread, so its plain standard error is wrong when it matters.
 pub(super) fn unseen_crash_variance(mean: f64, count: f64) -> f64 {
     (mean * mean).max(1.0) / (count * (count - 1.0)).max(1.0)
@@ -124,7 +119,7 @@ mod tests {
 
     use super::*;
     use crate::arena::Genome;
-    use crate::life::Outcome;
+    use crate::env::{Ending, Outcome};
 
     #[test]
     fn nine_short_ratings_in_ten_are_within_two_standard_errors_of_the_truth() {
@@ -133,11 +128,10 @@ mod tests {
             let mut is_covered = || {
                 let mut eaten =
                     || if rng.random_bool(crashes) { 5 } else { rng.random_range(65..=75) };
-                let lives =
-                    (0..episodes).map(|_| Outcome { eaten: eaten(), ticks: 1, death: None });
-                let agent = Genome::ZERO.into();
+                let lives = (0..episodes).map(|_| Outcome::new(eaten().into(), 1, Ending::WIN));
+                let policy = Genome::ZERO.into();
                 let score =
-                    Champion { agent, generation: 1, steps: 1, record: lives.collect() }.score();
+                    Champion { policy, generation: 1, steps: 1, record: lives.collect() }.score();
                 (score.mean - (70.0 - 65.0 * crashes)).abs() <= 2.0 * score.sem
             };
             let covered = (0..1000).filter(|_| is_covered()).count();

@@ -1,44 +1,45 @@
 //! Every setting of a run, as a TOML file holds it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rand::TryRng;
 use serde::{Deserialize, Serialize};
+use toml::Table;
 
 use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
-use super::config_file::ConfigFile;
-use super::model::Model;
-use super::outputs::{FOUNDER, model_name};
-use crate::agent::Agent;
-use crate::arena::Rules;
+use super::tables::{self, Operators};
 use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
 use crate::error::{Error, Result, check_range};
-use crate::grid::{Board, Variant};
 use crate::learn::{
     Algorithm, ClassicSettings, DqnSettings, EsSettings, GaSettings, NeatSettings, PpoSettings,
+    Tables,
 };
-use crate::world::World;
+use crate::world::{AnyWorld, WorldKind};
+use crate::worlds;
 
 const MAX_POPULATION: usize = 1 << 24;
 
 /// What to train, for how long and on what. Whatever is `None` gets a default when a run starts.
+///
+/// Some worlds have defaults of their own for a learner's table. [`Config::from_toml`] fills those in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// How to breed.
     pub algorithm: Algorithm,
-    /// Snakes in a generation.
+    /// Where to play, by [name](crate::worlds::named). The default follows the algorithm.
+    pub world: Option<String>,
+    /// Policies in a generation, or environments at play.
     #[serde(deserialize_with = "super::budget::deserialize_count")]
     pub population: Option<usize>,
-    /// A [model](super::Model::load) to start from, in place of random snakes. In a file, the path is
+    /// A [model](super::Model::load) to start from, in place of random ones. In a file, the path is
     /// relative to that file.
     pub from: Option<PathBuf>,
     /// Decides everything that is random. The default is itself random.
     pub seed: Option<u64>,
     /// The run ends with the generation in which its total reaches this.
     pub steps: Option<Steps>,
-    /// Each sitting stops after this long. With a time and no `steps`, only the clock stops the run.
+    /// Each `train` stops after this long. With a time and no `steps`, only the clock stops the run.
     pub time: Option<TimeLimit>,
     /// See [`BackendOptions::backend`].
     pub backend: BackendKind,
@@ -49,9 +50,12 @@ pub struct Config {
     /// See [`BackendOptions::simd`].
     pub simd: Option<SimdLevel>,
     /// The arena.
-    pub rules: Rules,
+    pub rules: crate::arena::Rules,
     /// The grid.
-    pub grid: GridSettings,
+    pub grid: crate::grid::GridRules,
+    /// The tables of any other worlds, by name.
+    #[serde(skip)]
+    pub other_worlds: Table,
     /// Used if the algorithm is `ga`.
     pub ga: GaSettings,
     /// Used if the algorithm is `es`.
@@ -70,25 +74,6 @@ pub struct Config {
     pub resident: ResidentTuning,
 }
 
-/// The size of the grid's board. A side that is `None` is the algorithm's or the model's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GridSettings {
-    /// Columns.
-    pub width: Option<u32>,
-    /// Rows.
-    pub height: Option<u32>,
-}
-
-impl GridSettings {
-    pub(super) fn board(self, usual: Board) -> Result<Board> {
-        Board::new(
-            self.width.unwrap_or(usual.width() as u32),
-            self.height.unwrap_or(usual.height() as u32),
-        )
-    }
-}
-
 /// The settings that may change in the life of a run, since they change nothing that it breeds.
 /// Each replaces its namesake in a [`Config`], unless it is `None`.
 #[derive(Clone, Debug, Default)]
@@ -100,52 +85,112 @@ pub struct Overrides {
     pub threads: Option<usize>,
     pub adapter: Option<String>,
     pub simd: Option<SimdLevel>,
+    pub resident: Option<ResidentTuning>,
+}
+
+impl Overrides {
+    /// These, and others where these have none.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            steps: self.steps.or(other.steps),
+            time: self.time.or(other.time),
+            backend: self.backend.or(other.backend),
+            threads: self.threads.or(other.threads),
+            adapter: self.adapter.or(other.adapter),
+            simd: self.simd.or(other.simd),
+            resident: self.resident.or(other.resident),
+        }
+    }
 }
 
 impl Config {
-    /// Reads and checks a TOML file.
-    pub fn load(path: &Path) -> Result<Self> {
-        ConfigFile::read(path)?.into_config()
-    }
-
-    /// The same, with the world for a model that has one of its own. That holds unless the file
-    /// [sets other rules](ConfigFile::rules_for).
-    pub fn load_for(path: &Path, world: World) -> Result<(Self, World)> {
-        let file = ConfigFile::read(path)?;
-        let world = file.rules_for(&world)?.unwrap_or(world);
-        Ok((file.into_config()?, world))
-    }
-
-    /// One that was saved before version 4 lists every setting, and says where its founder was.
-    pub(super) fn from_checkpoint(text: &str) -> Result<Self> {
-        Self::from_toml(text)?.without_paths().pruned()
-    }
-
-    /// The same, with the run's own copy of the founder in place of the user's.
-    pub(super) fn without_paths(&self) -> Self {
-        Self { from: self.from.as_ref().map(|_| model_name(FOUNDER, self).into()), ..self.clone() }
-    }
-
-    /// The world that its algorithm plays in.
-    pub fn world(&self) -> Result<World> {
-        match self.algorithm.variant() {
-            Some(variant) => self.grid.board(variant.board()).map(World::Grid),
-            None => Ok(World::Arena(self.rules.clone())),
-        }
-    }
-
     /// Parses and checks TOML.
     pub fn from_toml(text: &str) -> Result<Self> {
-        let config: Self = toml::from_str(text)
-            .map_err(|error| Error::Invalid(error.to_string().trim_end().into()))?;
-        config.validate()?;
-        Ok(config)
+        let table = text.parse().map_err(Error::foreign)?;
+        Self::layered(table, Table::new()).map_err(|error| {
+            // Only the text knows a key's line.
+            let located = toml::from_str::<Self>(text).err();
+            located
+                .filter(|located| error.to_string().starts_with(located.message()))
+                .map_or(error, Error::foreign)
+        })
     }
 
-    /// Every setting that applies to its algorithm, as TOML.
-    pub fn to_toml(&self) -> Result<String> {
-        toml::to_string(&self.applicable()?)
-            .map_err(|error| Error::Invalid(format!("cannot write the config: {error}")))
+    /// The defaults, under the keys of a file, under those that were set one by one. It is checked.
+    pub(super) fn layered(file: Table, sets: Table) -> Result<Self> {
+        let over = |mut all: Table| {
+            tables::merge(&mut all, file.clone(), Operators::Replace);
+            tables::merge(&mut all, sets.clone(), Operators::Amend);
+            Self::of_table(all)
+        };
+        let config = over(Self::default().to_table()?)?;
+        config.validate()?;
+        let config = over(config.defaults()?)?;
+        config.validate().map(|()| config)
+    }
+
+    fn of_table(mut table: Table) -> Result<Self> {
+        let typed = Self::default().to_table()?;
+        let others = worlds::all().into_iter().filter(|kind| !typed.contains_key(kind.table));
+        let other_worlds = others
+            .filter_map(|kind| Some((kind.table.into(), table.remove(kind.table)?)))
+            .collect();
+        Ok(Self { other_worlds, ..table.try_into().map_err(Error::foreign)? })
+    }
+
+    pub(super) fn to_table(&self) -> Result<Table> {
+        let mut table = Table::try_from(self)
+            .map_err(|cause| Error::Invalid(format!("cannot write the config: {cause}")))?;
+        table.extend(self.other_worlds.clone());
+        Ok(table)
+    }
+
+    /// The default of every setting, for its algorithm in its world.
+    pub(super) fn defaults(&self) -> Result<Table> {
+        let (mut all, mut own) = (Self::default().to_table()?, self.worlds_defaults()?);
+        own.retain(|key, _| !matches!(key, "population" | "steps"));
+        tables::merge(
+            &mut all,
+            Table::from_iter([(self.algorithm.to_string(), own.into())]),
+            Operators::Replace,
+        );
+        Ok(all)
+    }
+
+    /// What its world prefers for its algorithm.
+    fn worlds_defaults(&self) -> Result<Table> {
+        let all = self.world()?.learner_defaults().parse().map_err(Error::foreign)?;
+        Ok(tables::subtable(&all, &self.algorithm.to_string()))
+    }
+
+    /// The default of `population` or `steps`, if its world has one.
+    pub(super) fn worlds_count(&self, key: &str) -> Option<u64> {
+        self.worlds_defaults().ok()?.get(key)?.as_integer()?.try_into().ok()
+    }
+
+    /// The world that it plays in, under its rules.
+    pub fn world(&self) -> Result<AnyWorld> {
+        let implied = || Ok(worlds::default_for(&self.algorithm.to_string()));
+        self.rules_of(self.world.as_deref().map_or_else(implied, worlds::named)?)
+    }
+
+    fn rules_of(&self, kind: WorldKind) -> Result<AnyWorld> {
+        // These may be more than TOML can hold.
+        let plain = Self {
+            from: None,
+            seed: None,
+            steps: None,
+            population: None,
+            threads: None,
+            ..self.clone()
+        };
+        kind.world(tables::subtable(&plain.to_table()?, kind.table), &self.algorithm.to_string())
+    }
+
+    /// Each learner's table.
+    pub(super) fn tables(&self) -> Tables {
+        let Self { ga, es, ppo, classic, neat, dqn, .. } = self.clone();
+        Tables { ga, es, ppo, classic, neat, dqn }
     }
 
     /// Refuses any setting that is out of range.
@@ -155,20 +200,18 @@ impl Config {
         // TOML's integers are signed.
         check_range("seed", self.seed.unwrap_or(0), 0..=i64::MAX as u64)?;
         self.backend_options().validate()?;
-        self.rules.validate()?;
-        self.ga.validate()?;
-        self.es.validate()?;
-        self.ppo.validate()?;
-        self.classic.validate()?;
-        self.grid.board(Variant::Neat.board())?;
-        self.neat.validate()?;
-        self.dqn.validate()?;
-        self.champion.validate()
+        self.tables().validate()?;
+        self.champion.validate()?;
+        self.world.as_deref().map(worlds::named).transpose()?;
+        if let Some((name, _)) = self.other_worlds.iter().find(|(_, rules)| !rules.is_table()) {
+            return Err(Error::Invalid(format!("expected `{name}` to be a table")));
+        }
+        worlds::all().into_iter().try_for_each(|kind| self.rules_of(kind).map(drop))
     }
 
     /// Refuses an algorithm whose work the ranks of a cluster cannot share.
     pub fn validate_for(&self, cluster: Cluster) -> Result<()> {
-        if cluster.ranks() > 1 && !self.algorithm.plays_episodes() {
+        if cluster.ranks() > 1 && !matches!(self.demand(1), Demand::Episodes(_)) {
             return Err(Error::Invalid(format!(
                 "ranks share out solo episodes, so `{}` cannot run on several; use `ga`, `es` or `neat`",
                 self.algorithm
@@ -194,6 +237,7 @@ impl Config {
         self.threads = overrides.threads.or(self.threads);
         self.adapter = overrides.adapter.clone().or(self.adapter.take());
         self.simd = overrides.simd.or(self.simd);
+        self.resident = overrides.resident.unwrap_or(self.resident);
     }
 
     /// The settings that choose the hardware.
@@ -210,94 +254,16 @@ impl Config {
 
     /// What the run needs of a backend, if this many ranks share it.
     pub(super) fn demand(&self, ranks: usize) -> Demand {
-        match self.algorithm {
-            Algorithm::Ppo => Demand::LoneArenas(self.population()),
-            Algorithm::Classic | Algorithm::Dqn => Demand::Arenas(self.population()),
-            Algorithm::Ga | Algorithm::Es | Algorithm::Neat => {
-                Demand::Episodes(self.population().div_ceil(ranks))
-            }
-        }
+        (self.algorithm.traits().demand)(self.population().div_ceil(ranks))
     }
 
-    /// The population, by default the algorithm's own, and in whole pairs for `es` or arenas for `classic`.
+    /// The population, by default its world's or its algorithm's, and in whole pairs for `es` or arenas for `classic`.
     pub fn population(&self) -> usize {
-        match self.algorithm {
-            Algorithm::Ga => self.population.unwrap_or(512),
-            Algorithm::Es => self.population.unwrap_or(80).next_multiple_of(2),
-            Algorithm::Ppo => self.population.unwrap_or(256),
-            Algorithm::Neat => self.population.unwrap_or(64),
-            Algorithm::Dqn => self.population.unwrap_or(256),
-            Algorithm::Classic => {
-                self.population.unwrap_or(1).next_multiple_of(self.classic.snakes_per_arena.max(1))
-            }
-        }
-    }
-
-    /// Loads the snake that [`Self::from`] names.
-    pub(super) fn founder(&self) -> Result<Option<Agent>> {
-        let Some(path) = &self.from else { return Ok(None) };
-        let agent = Model::load(path)?.agent();
-        let [expected, found] =
-            [self.algorithm.format(), agent.format()].map(|format| format.extension());
-        if expected != found {
-            return Err(Error::content(
-                path,
-                format!(
-                    "expected a .{expected} model for `{}` to start from, found a .{found} one",
-                    self.algorithm
-                ),
-            ));
-        }
-        let is_symmetric = match self.algorithm {
-            Algorithm::Ga => self.ga.symmetric,
-            Algorithm::Classic => self.classic.symmetric,
-            _ => false,
+        let usual = || {
+            self.worlds_count("population")
+                .map_or(self.algorithm.traits().population, |count| count as usize)
         };
-        if is_symmetric && agent.brain().is_some_and(|brain| !brain.genome().is_symmetric()) {
-            let problem = format!(
-                "it is not symmetric, so `{}.symmetric` would discard half of it",
-                self.algorithm
-            );
-            return Err(Error::content(path, problem));
-        }
-        Ok(Some(agent))
-    }
-
-    /// Fills in the defaults, so that the config says all that decides the run. Refuses a setting that
-    /// cannot take effect, unless it is another algorithm's.
-    pub(super) fn completed(mut self) -> Result<Self> {
-        self.validate()?;
-        if let Some(ignored) = self.ignored()?.into_iter().find(|ignored| !ignored.is_foreign) {
-            return Err(Error::Invalid(ignored.message));
-        }
-        self = self.pruned()?;
-        // About a minute's worth.
-        let steps = match self.algorithm {
-            Algorithm::Ga | Algorithm::Es => 500_000_000,
-            Algorithm::Ppo | Algorithm::Neat | Algorithm::Dqn => 256_000_000,
-            Algorithm::Classic => 128_000_000,
-        };
-        self.population = Some(self.population());
-        self.champion.complete(self.algorithm);
-        if let World::Grid(board) = self.world()? {
-            self.grid = GridSettings {
-                width: Some(board.width() as u32),
-                height: Some(board.height() as u32),
-            };
-        }
-        if self.time.is_none() {
-            self.steps.get_or_insert(Steps(steps));
-        }
-        if self.seed.is_none() {
-            let random = rand::rngs::SysRng.try_next_u32();
-            self.seed = Some(
-                random
-                    .map_err(|cause| Error::Invalid(format!("cannot draw a seed: {cause}")))?
-                    .into(),
-            );
-        }
-        self.validate()?;
-        Ok(self)
+        self.algorithm.round_up(self.population.unwrap_or_else(usual), &self.tables())
     }
 
     /// Whether two configs differ only in their budgets, their hardware and where their founder is kept.

@@ -1,140 +1,251 @@
-//! A config as a file holds it, which also shows what its writer chose and what they left out.
+//! Settings as a user wrote them, in a file or one by one, which also shows what they chose and what they left out.
 
 use std::path::{Path, PathBuf};
 
-use toml::Table;
+use toml::{Table, Value};
 
-use super::applicable::first_difference;
-use super::champion::ChampionSettings;
-use super::config::Config;
+use super::config::{Config, Overrides};
 use super::files;
-use super::model::Model;
+use super::tables::{self, subtable};
 use crate::error::{Error, Result};
 use crate::learn::Algorithm;
-use crate::world::World;
+use crate::world::{AnyWorld, WorldKind};
+use crate::worlds;
 
-const MAX_BYTES: u64 = 1 << 20;
-/// Runs that were saved before checkpoint version 4 list all of these, whether or not they apply.
+/// Runs of checkpoint version 3 list all of these, whether or not they apply.
 const EVERY_TABLE: [&str; 10] =
     ["rules", "grid", "ga", "es", "ppo", "classic", "neat", "dqn", "champion", "resident"];
 /// A run fills in all of these.
 const CHAMPION_KEYS: [&str; 4] = ["growth", "share", "min_episodes", "max_episodes"];
 
-/// A TOML file of settings, read and checked.
+/// Where a command's rules came from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RulesSource {
+    /// A run's file, a model or a config. With none, they began as the defaults.
+    pub file: Option<PathBuf>,
+    /// Whether some were then [set](ConfigFile::set).
+    pub is_amended: bool,
+}
+
+/// A TOML file of settings, and any keys that were set over it. The default has neither.
+#[derive(Clone, Default)]
 pub struct ConfigFile {
-    path: PathBuf,
-    config: Config,
-    table: Table,
+    path: Option<PathBuf>,
+    file: Table,
+    sets: Table,
+}
+
+impl Config {
+    /// Reads and checks a TOML file.
+    pub fn load(path: &Path) -> Result<Self> {
+        ConfigFile::read(path)?.config()
+    }
 }
 
 impl ConfigFile {
+    /// The keys that choose hardware.
+    pub const HARDWARE: [&str; 5] = ["backend", "threads", "adapter", "simd", "resident"];
+
     /// Fails on an unknown key, or a value out of range.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = files::read_small(path, "a config", MAX_BYTES)?;
+        let bytes = files::read_small(path, "a config", files::MAX_CONFIG_BYTES)?;
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
         })?;
-        let mut config =
-            Config::from_toml(text).map_err(|problem| Error::content(path, problem))?;
-        config.from = config.from.map(|from| Model::locate(&from, path));
-        let table = text.parse().map_err(|problem| Error::content(path, problem))?;
-        Ok(Self { path: path.into(), config, table })
+        let file = Config::from_toml(text).and_then(|_| text.parse().map_err(Error::foreign));
+        Ok(Self {
+            path: Some(path.into()),
+            file: file.map_err(|problem| Error::content(path, problem))?,
+            sets: Table::new(),
+        })
     }
 
-    /// Where it was read from.
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// Sets some keys, each given as `KEY=VALUE`. A key is dotted, a value is TOML, and a bare word is a string.
+    pub fn set(&mut self, assignments: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+        for assignment in assignments {
+            tables::assign(&mut self.sets, assignment.as_ref())?;
+        }
+        self.config().map(drop).map_err(|problem| Error::Invalid(format!("in `--set`: {problem}")))
     }
 
     /// Its settings, as they stand.
-    pub fn into_config(self) -> Result<Config> {
-        if self.lists_everything() { self.config.pruned() } else { Ok(self.config) }
+    pub fn config(&self) -> Result<Config> {
+        let config = self.unpruned()?;
+        if self.lists_everything() { config.pruned() } else { Ok(config) }
     }
 
-    /// The config for a run, with the algorithm and the founder that are given in place of the file's,
+    /// The world that was set by name, if any.
+    pub fn chosen_world(&self) -> Result<Option<WorldKind>> {
+        self.sets.get("world").and_then(Value::as_str).map(worlds::named).transpose()
+    }
+
+    /// A world under its defaults, and the rules that were set.
+    pub fn set_rules(&self, kind: WorldKind) -> Result<AnyWorld> {
+        kind.world(subtable(&self.sets, kind.table), "")
+    }
+
+    /// The config for a run, with the algorithm and the founder that are given in place of its own,
     /// and a note on each setting that was set aside.
     ///
-    /// It fails on a setting that cannot take effect, but for the tables of other algorithms than one
-    /// that was chosen by name.
+    /// It fails on a setting that cannot take effect, but for a file's tables for other algorithms than
+    /// one that was chosen by name.
     pub fn for_training(
         mut self,
         algorithm: Option<Algorithm>,
         from: Option<PathBuf>,
     ) -> Result<(Config, Vec<String>)> {
-        let is_chosen = algorithm.is_some() || self.table.contains_key("algorithm");
-        if let Some(algorithm) = algorithm.filter(|&chosen| chosen != self.config.algorithm) {
-            if self.is_a_runs() {
-                self.forget_defaults()?;
-            }
-            self.config.algorithm = algorithm;
+        if let Some(algorithm) = algorithm {
+            self.sets.insert("algorithm".into(), algorithm.to_string().into());
         }
-        self.config.from = from.or(self.config.from.take());
+        let is_chosen = self.sets.contains_key("algorithm") || self.file.contains_key("algorithm");
+        let (lists_everything, changes) = (self.lists_everything(), |key| {
+            self.sets.get(key).is_some_and(|set| Some(set) != self.file.get(key))
+        });
+        if self.is_a_runs() && (changes("algorithm") || changes("world")) {
+            self.forget_defaults()?;
+        }
+        let mut config = self.unpruned()?;
+        config.from = from.or(config.from);
+        config.algorithm.check(&config.world()?)?;
         let mut notes = Vec::new();
-        for ignored in self.config.ignored()? {
-            if self.lists_everything() || ignored.is_foreign && is_chosen {
-                notes.push(format!("{}: {}", self.path.display(), ignored.message));
-            } else {
-                let advice =
-                    if ignored.is_foreign { "; set `algorithm` to choose another" } else { "" };
-                return Err(Error::content(&self.path, ignored.message + advice));
+        for ignored in config.ignored()? {
+            let advice =
+                if ignored.is_foreign { "; set `algorithm` to choose another" } else { "" };
+            match self.path.as_ref().filter(|_| !self.sets.contains_key(&ignored.table)) {
+                Some(path) if lists_everything || ignored.is_foreign && is_chosen => {
+                    notes.push(format!("{}: {}", path.display(), ignored.message));
+                }
+                Some(path) => return Err(Error::content(path, ignored.message + advice)),
+                None => return Err(Error::Invalid(ignored.message + advice)),
             }
         }
-        Ok((self.config.pruned()?, notes))
+        Ok((config.pruned()?, notes))
     }
 
-    /// The rules that it sets for a model of some world: its `[rules]` table in the arena, or the sides
-    /// in its `[grid]`. It fails if it changes the rules of the other world.
-    pub fn rules_for(&self, world: &World) -> Result<Option<World>> {
-        let (rules, other, name) = match world {
-            World::Arena(_) => {
-                let rules = self.table.contains_key("rules").then(|| self.config.rules.clone());
-                (rules.map(World::Arena), "grid", "in the arena")
-            }
-            World::Grid(board) => {
-                let has_sides = self.config.grid != Default::default();
-                let board = has_sides.then(|| self.config.grid.board(*board)).transpose()?;
-                (board.map(World::Grid), "rules", "on the grid")
-            }
-        };
-        let [ours, usual] =
-            [self.config.without_paths(), Config::default()].map(|config| config.to_table());
-        match first_difference(other, ours?.remove(other), usual?.remove(other)) {
-            Some(key) if !self.lists_everything() => Err(Error::content(
-                &self.path,
-                format!("`{key}` has no effect, since this plays {name}"),
-            )),
-            _ => Ok(rules),
+    /// The keys that were set, for a run that is resumed. It fails on any but its budget and its hardware.
+    pub fn for_resuming(&self) -> Result<Overrides> {
+        self.allow_only(
+            &[&Self::HARDWARE[..], &["steps", "time"]].concat(),
+            "a run keeps the settings that it began with",
+        )?;
+        let (config, is_set) = (self.config()?, |key| self.sets.contains_key(key));
+        let Config { steps, time, threads, adapter, simd, .. } = config;
+        let (backend, resident) = (
+            is_set("backend").then_some(config.backend),
+            is_set("resident").then_some(config.resident),
+        );
+        Ok(Overrides { steps, time, backend, threads, adapter, simd, resident })
+    }
+
+    /// The rules for a model that has some of its own, and where they then came from.
+    ///
+    /// A file's table takes the place of the model's rules, but for those that have no fixed default.
+    /// It fails if it changes another world, or if any key was set but its rules and `other_keys`.
+    pub fn for_playing(
+        &self,
+        own: &AnyWorld,
+        source: Option<PathBuf>,
+        other_keys: &[&str],
+    ) -> Result<(AnyWorld, RulesSource)> {
+        let kind = own.kind();
+        let reason = format!("this only plays in the {} world", kind.name);
+        self.allow_only(&[&["world", kind.table], other_keys].concat(), &reason)?;
+        if let Some(chosen) = self.chosen_world()?.filter(|chosen| chosen.name != kind.name) {
+            return Err(Error::Invalid(format!(
+                "the model plays in the {} world, and not in the {}",
+                kind.name, chosen.name
+            )));
         }
+        let (mut rules, mut source) =
+            (Table::new(), RulesSource { file: source, is_amended: false });
+        if let Some(path) = &self.path {
+            self.refuse_other_worlds(kind, path, &reason)?;
+            let (common, fixed) = (own.common_rules(), kind.fixed_defaults()?);
+            let mut given = subtable(&self.file, kind.table);
+            given.retain(|key, _| common.contains_key(key) || !own.rules().contains_key(key));
+            if self.file.contains_key(kind.table) && given.len() + fixed.len() > 0 {
+                (rules, source.file) =
+                    (fixed.into_iter().chain(given).collect(), Some(path.clone()));
+            }
+        }
+        source.is_amended = self.sets.contains_key(kind.table);
+        rules.extend(subtable(&self.sets, kind.table));
+        Ok((own.with_rules(rules)?, source))
+    }
+
+    fn unpruned(&self) -> Result<Config> {
+        let mut config = Config::layered(self.file.clone(), self.sets.clone())?;
+        if let Some(path) = self.path.as_ref().filter(|_| !self.sets.contains_key("from")) {
+            config.from = config.from.map(|from| locate(&from, path));
+        }
+        Ok(config)
+    }
+
+    fn allow_only(&self, keys: &[&str], reason: &str) -> Result<()> {
+        match self.sets.keys().find(|key| !keys.contains(&key.as_str())) {
+            Some(key) => Err(Error::Invalid(format!("`{key}` cannot be set, since {reason}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn refuse_other_worlds(&self, ours: WorldKind, path: &Path, reason: &str) -> Result<()> {
+        let mut given = Config::layered(self.file.clone(), Table::new())?.to_table()?;
+        for other in worlds::all()
+            .into_iter()
+            .filter(|other| other.name != ours.name && !self.lists_everything())
+        {
+            let mut usual =
+                Table::from_iter([(other.table.into(), other.fixed_defaults()?.into())]);
+            if let Some(key) = tables::first_difference(other.table, &mut given, &mut usual) {
+                return Err(Error::content(path, format!("`{key}` has no effect, since {reason}")));
+            }
+        }
+        Ok(())
     }
 
     fn lists_everything(&self) -> bool {
-        self.is_a_runs() && EVERY_TABLE.iter().all(|&name| self.table.contains_key(name))
+        self.is_a_runs() && EVERY_TABLE.iter().all(|&name| self.file.contains_key(name))
     }
 
     fn is_a_runs(&self) -> bool {
-        let champion = self.table.get("champion");
-        CHAMPION_KEYS.iter().all(|key| champion.is_some_and(|table| table.get(key).is_some()))
+        let champion = subtable(&self.file, "champion");
+        CHAMPION_KEYS.iter().all(|&key| champion.contains_key(key))
     }
 
-    /// Unsets what a run filled in with its own algorithm's defaults.
+    /// Unsets what a run filled in with the defaults of its own algorithm and world.
     fn forget_defaults(&mut self) -> Result<()> {
-        fn forget<T: PartialEq>(ours: &mut Option<T>, usual: Option<T>) {
-            ours.take_if(|ours| Some(&*ours) == usual.as_ref());
+        let run = Config::layered(self.file.clone(), Table::new())?;
+        let (world, most) = (run.world()?, run.champion.max_episodes);
+        let mut plain =
+            Config { algorithm: run.algorithm, world: run.world.clone(), ..Config::default() };
+        (plain.classic, plain.champion.max_episodes) = (run.classic.clone(), most);
+        let mut usual = plain.completed()?.to_table()?;
+        let rules = world.rules().keys().map(|key| format!("{}.{key}", world.kind().table));
+        let others =
+            ["population", "champion.share", "champion.min_episodes", "champion.win_bonus"];
+        let (mut ours, old_default) = (
+            run.to_table()?,
+            run.algorithm == Algorithm::Dqn && run.champion.min_episodes == Some(most),
+        );
+        for path in rules.chain(others.map(String::from)) {
+            // In checkpoint version 3, `dqn`'s default was the most.
+            if tables::first_difference(&path, &mut ours, &mut usual).is_none()
+                || old_default && path == others[2]
+            {
+                tables::remove(&mut self.file, &path);
+            }
         }
-        let config = &mut self.config;
-        let champion =
-            ChampionSettings { max_episodes: config.champion.max_episodes, ..Default::default() };
-        let (algorithm, classic) = (config.algorithm, config.classic.clone());
-        let usual = Config { algorithm, champion, classic, ..Config::default() }.completed()?;
-        forget(&mut config.population, usual.population);
-        forget(&mut config.grid.width, usual.grid.width);
-        forget(&mut config.grid.height, usual.grid.height);
-        forget(&mut config.champion.share, usual.champion.share);
-        forget(&mut config.champion.win_bonus, usual.champion.win_bonus.or(Some(0.0)));
-        forget(&mut config.champion.min_episodes, usual.champion.min_episodes);
-        // Before checkpoint version 4, that was `dqn`'s default.
-        let most = (algorithm == Algorithm::Dqn).then_some(config.champion.max_episodes);
-        forget(&mut config.champion.min_episodes, most);
+        if world.kind().name == worlds::default_for(&run.algorithm.to_string()).name {
+            self.file.remove("world");
+        }
         Ok(())
     }
+}
+
+/// What a config file means by a model's name: a path from its own folder, or a built-in model.
+fn locate(name: &Path, config: &Path) -> PathBuf {
+    let beside = config.with_file_name("").join(name);
+    let is_built_in =
+        worlds::all().iter().flat_map(|kind| kind.models).any(|(known, ..)| name == *known);
+    if is_built_in && !beside.exists() { name.into() } else { beside }
 }

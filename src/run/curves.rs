@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use plotters::prelude::*;
 
-use super::{Config, Metrics, SavedRun, Steps};
+use super::budget::Steps;
+use super::config::Config;
+use super::metrics::Metrics;
+use super::saved::SavedRun;
 use crate::chart::{self, Area, COLOURS, Drawn, FONT};
 use crate::error::Result;
 
@@ -17,7 +20,7 @@ const POINTS_PER_DOUBLING: usize = 64;
 struct Family<'a> {
     label: String,
     /// What its results count.
-    food: &'static str,
+    unit: &'static str,
     histories: Vec<&'a [Metrics]>,
     /// The rounds to draw, each with its result.
     points: fn(&[Metrics]) -> Vec<(&Metrics, f64)>,
@@ -45,21 +48,21 @@ pub fn learning_curves(runs: &[SavedRun]) -> Result<String> {
             others => format!(" and {others} more"),
         };
         let label = format!("{}: {}{others}", name(first.config()), first.folder().display());
-        Ok(Family { label, food: first.config().world()?.food(), histories, points: champions })
+        Family { label, unit: first.world().spec().unit, histories, points: champions }
     });
-    draw("The champion's mean result", &families.collect::<Result<Vec<_>>>()?)
+    draw("The champion's mean result", &families.collect::<Vec<_>>())
 }
 
-/// An SVG of a run's champion, and of the snakes that it trains on.
+/// An SVG of a run's champion, and of the policies that it trains on.
 pub(super) fn of_one_run(config: &Config, history: &[Metrics]) -> Result<String> {
-    let food = config.world()?.food();
+    let unit = config.world()?.spec().unit;
     let line = |label: &str, points| Family {
         label: label.into(),
-        food,
+        unit,
         histories: vec![history],
         points,
     };
-    let title = format!("Mean {food}: {}", name(config));
+    let title = format!("Mean {unit}: {}", name(config));
     draw(&title, &[line("The champion", champions), line("Lives in training", means)])
 }
 
@@ -88,19 +91,19 @@ fn means(mut history: &[Metrics]) -> Vec<(&Metrics, f64)> {
 
 fn draw(title: &str, families: &[Family]) -> Result<String> {
     let heading_height = 52 + 20 * families.len() as u32;
-    let foods: BTreeSet<_> = families.iter().map(|family| family.food).collect();
-    chart::svg((1000, heading_height + 420 * foods.len().max(1) as u32), |page| {
+    let units: BTreeSet<_> = families.iter().map(|family| family.unit).collect();
+    chart::svg((1000, heading_height + 420 * units.len().max(1) as u32), |page| {
         let (heading, panels) = page.split_vertically(heading_height);
         heading.draw_text(title, &(FONT, 24).into(), (24, 16))?;
         for ((family, row), &colour) in families.iter().zip(0..).zip(colours()) {
             chart::key(&heading, (24, 58 + 20 * row), colour, &family.label)?;
         }
-        for (row, food) in
-            panels.split_evenly((foods.len().max(1), 1)).iter().zip(foods.iter().rev())
+        for (row, unit) in
+            panels.split_evenly((units.len().max(1), 1)).iter().zip(units.iter().rev())
         {
             let (left, right) = row.split_horizontally(500);
-            draw_panel(&left, families, ["steps", food], |round| round.steps as f64)?;
-            draw_panel(&right, families, ["seconds", food], |round| round.seconds)?;
+            draw_panel(&left, families, ["steps", unit], |round| round.steps as f64)?;
+            draw_panel(&right, families, ["seconds", unit], |round| round.seconds)?;
         }
         Ok(())
     })
@@ -114,18 +117,18 @@ fn colours() -> impl Iterator<Item = &'static RGBColor> {
 fn draw_panel(
     panel: &Area,
     families: &[Family],
-    [unit, food]: [&str; 2],
+    [cost_unit, unit]: [&str; 2],
     cost: fn(&Metrics) -> f64,
 ) -> Drawn {
     let mut lines = Vec::new();
-    for (family, colour) in families.iter().zip(colours()).filter(|(family, _)| family.food == food)
+    for (family, colour) in families.iter().zip(colours()).filter(|(family, _)| family.unit == unit)
     {
         for history in &family.histories {
             let points =
                 (family.points)(history).into_iter().map(|(round, result)| (cost(round), result));
             // These bounds keep out whatever a spreadsheet or damage has put in the metrics.
             let is_sane =
-                |(cost, result): &_| (0.0..1e19).contains(cost) && (0.0..1e10).contains(result);
+                |(cost, result): &_| (0.0..1e19).contains(cost) && (-1e10..1e10).contains(result);
             lines.push((points.filter(is_sane).collect::<Vec<_>>(), colour));
         }
     }
@@ -133,19 +136,20 @@ fn draw_panel(
     let last = ends().fold(1e-3, f64::max);
     let first = EARLIEST_SHARE * ends().fold(last, f64::min).max(1e-3);
     let results = lines.iter().flat_map(|(points, _)| points).map(|&(_, result)| result);
-    let best = results.fold(1.0, f64::max);
+    let (worst, best) =
+        results.fold((0.0, 1.0), |(low, high), result| (result.min(low), result.max(high)));
     let mut chart = ChartBuilder::on(panel)
         .margin(14)
         .x_label_area_size(40)
         .y_label_area_size(56)
-        .build_cartesian_2d((first..1.2 * last).log_scale(), 0.0..1.05 * best)?;
+        .build_cartesian_2d((first..1.2 * last).log_scale(), 1.05 * worst..1.05 * best)?;
     chart
         .configure_mesh()
         .light_line_style(TRANSPARENT)
         .bold_line_style(BLACK.mix(0.15))
         .label_style((FONT, 14))
-        .x_desc(unit)
-        .y_desc(food)
+        .x_desc(cost_unit)
+        .y_desc(unit)
         .x_label_formatter(&|&cost| {
             if cost < 1.0 {
                 format!("{}", cost as f32)

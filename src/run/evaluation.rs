@@ -1,48 +1,46 @@
-//! Measuring how good snakes are, in solo episodes that no run trains or picks its champion on.
+//! Measuring how good policies are, in solo episodes that no run trains or picks its champion on.
 
 use serde::Serialize;
 
-use crate::agent::Agent;
-use crate::backend::{Backend, Episodes, Summary, Tally};
+use crate::backend::{Backend, Episodes};
+use crate::env::{Outcome, Summary, Tally, mean_and_variance};
 use crate::error::{Result, check_range};
 use crate::learn::streams::{self, Purpose};
-use crate::life::Outcome;
+use crate::policy::Policy;
 
-/// The most episodes in one call, of all agents together.
+/// The most episodes in one call, of all policies together.
 const MAX_EPISODES: usize = 1 << 24;
 /// With fewer episodes, a mean is too far from normal for its error to be judged.
 const FEWEST_TO_JUDGE: usize = 30;
-/// The chance of calling any gap real, if the snakes are all equally good.
+/// The chance of calling any gap real, if the policies are all equally good.
 const FALSE_ALARMS: f64 = 0.05;
 
-/// Plays an agent under the backend's rules. `progress` is told, now and then, how many episodes have ended.
+/// Plays a policy under the backend's rules. `progress` is told, now and then, how many episodes have ended.
 pub fn evaluate(
     backend: &mut Backend,
-    agent: &Agent,
+    policy: &Policy,
     episodes: usize,
     seed: u64,
     progress: impl FnMut(usize),
 ) -> Result<Summary> {
-    Ok(compare(backend, std::slice::from_ref(agent), episodes, seed, progress)?[0].summary)
+    Ok(compare(backend, std::slice::from_ref(policy), episodes, seed, progress)?[0].summary)
 }
 
-/// The seed of the arena or the game that [`evaluate`] plays as one of its episodes.
+/// The seed of the environment that [`evaluate`] plays as one of its episodes.
 pub fn episode_seed(seed: u64, episode: usize) -> u64 {
     streams::seed(Purpose::Evaluation, &[seed, episode as u64])
 }
 
-/// How one of several snakes did.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// How one of several policies did.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Standing {
     /// What [`evaluate`] gives for it.
-    #[serde(flatten)]
     pub summary: Summary,
     /// How far it is behind the leader, which is the first with the highest mean and has `None`.
-    /// So have all, unless they play the same game.
     pub behind: Option<Gap>,
 }
 
-/// The leader's result less another snake's, episode by episode.
+/// The leader's result less another policy's, episode by episode.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Gap {
     /// The mean difference.
@@ -53,28 +51,43 @@ pub struct Gap {
     pub significant: Option<bool>,
 }
 
-/// Like [`evaluate`], for several agents on the same episodes. `progress` counts those of all.
+/// Like [`evaluate`], for several policies on the same episodes. `progress` counts those of all.
 pub fn compare(
     backend: &mut Backend,
-    agents: &[Agent],
+    policies: &[Policy],
+    episodes: usize,
+    seed: u64,
+    progress: impl FnMut(usize),
+) -> Result<Vec<Standing>> {
+    let outcomes = play(backend, policies, episodes, seed, progress)?;
+    Ok(standings(&outcomes.chunks(episodes).collect::<Vec<_>>()))
+}
+
+/// Plays each of some policies on the same episodes, which are those of [`evaluate`], and returns each
+/// one's outcomes in turn. A whole population can go in one call, and a backend serves any number of calls.
+pub fn play(
+    backend: &mut Backend,
+    policies: &[Policy],
     episodes: usize,
     seed: u64,
     mut progress: impl FnMut(usize),
-) -> Result<Vec<Standing>> {
-    check_range("episodes", episodes, 1..=MAX_EPISODES / agents.len().max(1))?;
-    let pick = |index: usize| (index / episodes, episode_seed(seed, index % episodes));
-    let mut played = Episodes::new(agents.len() * episodes);
-    while !played.is_done() {
-        played.play_agents(backend, agents, pick)?;
-        progress(played.finished());
+) -> Result<Vec<Outcome>> {
+    check_range("episodes", episodes, 1..=MAX_EPISODES / policies.len().max(1))?;
+    policies.iter().try_for_each(|policy| policy.check(backend.spec()))?;
+    let are_alike =
+        |a: &Policy, b: &Policy| (a.kind(), backend.is_fused(a)) == (b.kind(), backend.is_fused(b));
+    let mut outcomes = Vec::with_capacity(policies.len() * episodes);
+    for alike in policies.chunk_by(are_alike).collect::<Vec<_>>() {
+        let mut played = Episodes::new(alike.len() * episodes);
+        while !played.is_done() {
+            played.advance(backend, |index| {
+                (alike[index / episodes].clone(), episode_seed(seed, index % episodes))
+            })?;
+            progress(outcomes.len() + played.finished());
+        }
+        outcomes.extend(played.outcomes());
     }
-    let outcomes: Vec<_> = played.outcomes().collect();
-    let mut standings = standings(&outcomes.chunks(episodes).collect::<Vec<_>>());
-    // The grid's two kinds of network start differently and starve differently.
-    if agents.windows(2).any(|pair| pair[0].format() != pair[1].format()) {
-        standings.iter_mut().for_each(|standing| standing.behind = None);
-    }
-    Ok(standings)
+    Ok(outcomes)
 }
 
 fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
@@ -82,7 +95,7 @@ fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
         lives.iter().map(|lives| lives.iter().copied().collect::<Tally>().summary()).collect();
     let leader =
         (0..lives.len()).rev().max_by(|&a, &b| summaries[a].mean.total_cmp(&summaries[b].mean));
-    // Any snake might have led, so Bonferroni's correction counts every pair.
+    // Any policy might have led, so Bonferroni's correction counts every pair.
     let pairs = lives.len() * lives.len().saturating_sub(1) / 2;
     let standing = |(index, summary)| Standing {
         summary,
@@ -94,12 +107,9 @@ fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
 }
 
 fn gap(leader: &[Outcome], other: &[Outcome], pairs: usize) -> Gap {
-    let differences =
-        || leader.iter().zip(other).map(|(a, b)| f64::from(a.eaten) - f64::from(b.eaten));
-    let count = leader.len() as f64;
-    let mean = differences().sum::<f64>() / count;
-    let squares: f64 = differences().map(|difference| (difference - mean).powi(2)).sum();
-    let sem = (squares / (count - 1.0).max(1.0) / count).sqrt();
+    let differences: Vec<_> = leader.iter().zip(other).map(|(a, b)| a.result - b.result).collect();
+    let (mean, variance) = mean_and_variance(&differences);
+    let sem = variance.sqrt();
     let is_beyond_chance = mean > 0.0
         && libm::erfc(mean / sem / std::f64::consts::SQRT_2) < FALSE_ALARMS / pairs as f64;
     Gap { mean, sem, significant: (leader.len() >= FEWEST_TO_JUDGE).then_some(is_beyond_chance) }
@@ -110,18 +120,15 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::life::Death;
+    use crate::env::Ending;
 
-    /// The share of trials in which a gap is called real. All snakes share most of each episode's luck.
+    /// The share of trials in which a gap is called real. All policies share most of each episode's luck.
     fn alarms(skills: &[u32], episodes: usize) -> f64 {
         let rng = &mut streams::breeder(&[1]);
         let mut trial = || {
             let luck: Vec<u32> = (0..episodes).map(|_| rng.random_range(0..1000)).collect();
-            let mut life = |sure: u32| Outcome {
-                eaten: sure + rng.random_range(0..20),
-                ticks: 1,
-                death: Some(Death::Wall),
-            };
+            let mut life =
+                |sure: u32| Outcome::new((sure + rng.random_range(0..20)).into(), 1, Ending::WIN);
             let lives: Vec<Vec<_>> = skills
                 .iter()
                 .map(|skill| luck.iter().map(|luck| life(skill + luck)).collect())
@@ -136,9 +143,9 @@ mod tests {
 
     #[test]
     fn equal_snakes_are_told_apart_once_in_twenty_however_many_there_are() {
-        for snakes in [2, 6] {
-            let share = alarms(&vec![0; snakes], 200);
-            assert!((0.025..0.065).contains(&share), "{share} with {snakes}");
+        for policies in [2, 6] {
+            let share = alarms(&vec![0; policies], 200);
+            assert!((0.025..0.065).contains(&share), "{share} with {policies}");
         }
     }
 

@@ -2,14 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
 
-use crate::agent::{Agent, Format, external_data};
 use crate::error::{Error, Result};
 
-/// How the name of a snake that [`save_agent`] writes starts.
-pub const SAVED_SNAKE: &str = "snake-";
+pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// Reads a file that should hold `what`, and refuses one past `limit` without reading the rest.
 pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
@@ -25,38 +22,6 @@ pub fn read_small(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
         ));
     }
     Ok(bytes)
-}
-
-pub fn read_agent(path: &Path) -> Result<Agent> {
-    let format = Format::of(path);
-    let mut bytes =
-        read_small(path, &format!("a .{} file", format.extension()), format.max_bytes())?;
-    if format == Format::Onnx {
-        // A link's weights are beside what it leads to, if they are not beside the link.
-        let inline = |path: &Path| external_data::inline(&bytes, path, format.max_bytes());
-        bytes = inline(path).or_else(|error| {
-            path.canonicalize().ok().and_then(|real| inline(&real).ok()).ok_or(error)
-        })?;
-    }
-    Agent::from_bytes(format, &bytes).map_err(|problem| Error::content(path, problem))
-}
-
-/// Saves an agent in a folder, and returns its path.
-///
-/// An arena snake's name comes from its bytes, so saving it twice makes one file. A grid snake's
-/// has the time, in UTC.
-pub fn save_agent(folder: &Path, agent: &Agent) -> Result<PathBuf> {
-    let bytes = agent.to_bytes();
-    let mark = match agent {
-        Agent::Arena(_) => format!("{:08x}", crc32fast::hash(&bytes)),
-        // Windows allows no colon in a name.
-        Agent::Grid(_) => {
-            humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-")
-        }
-    };
-    let path = folder.join(format!("{SAVED_SNAKE}{mark}.{}", agent.format().extension()));
-    replace(&path, &bytes)?;
-    Ok(path)
 }
 
 /// Leaves either the old file or the whole of the new one, whenever the process or the power dies.

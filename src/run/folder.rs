@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 
 use super::checkpoint::{self, Header};
 use super::config::Config;
-use super::outputs::{self, CONFIG, Outputs};
+use super::layout::{self, CHECKPOINT, CONFIG};
+use super::outputs::Outputs;
+use super::settings::Settings;
 use super::trainer::Trainer;
 use crate::error::{Error, Result};
 
-pub const CHECKPOINT: &str = "checkpoint.bin";
 const LOCK: &str = ".lock";
 
 pub struct Folder {
@@ -30,13 +31,13 @@ pub struct Folder {
 
 impl Folder {
     /// Claims a folder for a new run, unless that would overwrite something.
-    pub fn create(path: &Path, config: &Config) -> Result<Self> {
-        refuse_if_taken(path, config)?;
+    pub fn create(path: &Path, settings: &Settings) -> Result<Self> {
+        refuse_if_taken(path, settings)?;
         let is_new = !path.exists();
         fs::create_dir_all(path).map_err(Error::io("create", path))?;
         let folder = Self::lock(path, is_new)?;
         // Another process may have come and gone since the first look.
-        refuse_if_taken(path, config)?;
+        refuse_if_taken(path, settings)?;
         Ok(folder)
     }
 
@@ -55,7 +56,7 @@ impl Folder {
     }
 
     /// Claims a folder that holds a run, and loads it, with any edits to its config that a run allows.
-    pub fn open(path: &Path) -> Result<(Self, Config, Trainer, Option<Config>)> {
+    pub fn open(path: &Path) -> Result<(Self, Settings, Trainer, Option<Config>)> {
         let saved = path.join(CHECKPOINT);
         if !saved.try_exists().unwrap_or(path.is_dir()) {
             let found = if path.exists() { "none" } else { "no such folder" };
@@ -65,27 +66,28 @@ impl Folder {
             ));
         }
         let mut folder = Self::lock(path, false)?;
-        let (header, config, trainer) = checkpoint::load(&saved)?;
+        let (header, settings, trainer) = checkpoint::load(&saved)?;
         (folder.saved, folder.outputs) = (Some(header), Outputs::found_in(path));
         let shown = path.join(CONFIG);
-        let edited = shown.exists().then(|| Config::load(&shown)).transpose()?;
-        if edited.as_ref().is_some_and(|edited| !edited.breeds_as(&config)) {
+        let edited =
+            shown.exists().then(|| Config::load(&shown)?.with_whole_world()).transpose()?;
+        if edited.as_ref().is_some_and(|edited| !edited.breeds_as(&settings.config)) {
             let problem = "its settings were changed, but a run keeps those that it began with; \
                            move the file away to resume, and pass it to `train --config` for a new run";
             return Err(Error::content(&shown, problem));
         }
-        Ok((folder, config, trainer, edited))
+        Ok((folder, settings, trainer, edited))
     }
 
     /// Saves the run. Only the checkpoint can fail it: trouble with any other file is returned as a
     /// note, and that file is tried again at the next save.
-    pub fn save(&mut self, config: &Config, trainer: &Trainer) -> Result<Vec<String>> {
+    pub fn save(&mut self, settings: &Settings, trainer: &Trainer) -> Result<Vec<String>> {
         let path = self.path.join(CHECKPOINT);
         self.check_is_ours()?;
-        let saved = checkpoint::save(&path, config, trainer);
+        let saved = checkpoint::save(&path, settings, trainer);
         self.saved = Some(saved.or_else(|error| self.check_is_ours().and(Err(error)))?);
         let is_ours = || checkpoint::load_header(&path).is_ok_and(|found| found == self.saved);
-        Ok(self.outputs.update(&self.path, config, trainer, is_ours))
+        Ok(self.outputs.update(&self.path, settings, trainer, is_ours))
     }
 
     fn check_is_ours(&self) -> Result<()> {
@@ -140,12 +142,15 @@ fn has_no_locks(cause: &io::Error) -> bool {
     cause.kind() == ErrorKind::Unsupported
 }
 
-fn refuse_if_taken(path: &Path, config: &Config) -> Result<()> {
+fn refuse_if_taken(path: &Path, settings: &Settings) -> Result<()> {
     if path.join(CHECKPOINT).exists() {
         let problem = "it already holds a run; resume that, or choose another folder";
         return Err(Error::content(path, problem));
     }
-    match outputs::names(config).into_iter().find(|name| path.join(name).exists()) {
+    match layout::outputs(settings.config.algorithm.kind(), &settings.setup.spec)
+        .into_iter()
+        .find(|name| path.join(name).exists())
+    {
         None => Ok(()),
         Some(name) => Err(Error::content(
             path,

@@ -1,4 +1,4 @@
-//! Fuzzing the readers of checkpoints and `.genome` files, and all that trusts what they read.
+//! Fuzzing the readers of checkpoints and models, and all that trusts what they read.
 //!
 //! `SNAKEPIT_FUZZ=100 cargo test --lib fuzz` tries a hundred times as many inputs. One that fails is
 //! left in the temporary folder. Once it is handled, a checkpoint belongs in `tests/data/damaged`.
@@ -11,21 +11,22 @@ use rand::RngExt;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
 
 use super::trainer::Trainer;
-use super::{Config, Model, checkpoint, curves, tensorboard};
-use crate::agent::{Agent, Format};
+use super::{Config, Model, Settings, checkpoint, curves, model_file, tensorboard};
 use crate::backend::{Backend, BackendKind, BackendOptions};
 use crate::learn::Algorithm;
 use crate::learn::streams::{Rng, breeder};
+use crate::policy::{Policy, PolicyKind};
 
 /// The most that reading a small file may allocate.
 const MAX_BYTES: u64 = 16 << 20;
-/// No round of these runs takes this many stints.
-const MAX_STINTS: usize = 2000;
+/// No round of these runs takes this many chunks.
+const MAX_CHUNKS: usize = 2000;
 const SMALL_RUN: &str = "
 seed = 1
 population = 4
 rules = { width = 300, height = 300, hunger = 0.2, max_ticks = 200, inertia = true }
-grid = { width = 5, height = 4 }
+grid.width = 5
+grid.height = 4
 ga.selection = { kind = 'truncation', share = 1.0, most = 2 }
 ppo.decision_ticks = 2
 classic.snakes_per_arena = 2
@@ -33,9 +34,9 @@ dqn = { hidden = 2, batch = 4, replay = 1, attempt_rounds = 2 }
 champion = { candidates = 3, growth = 0.0, min_episodes = 2, max_episodes = 2 }
 ";
 
-fn small_run(algorithm: &str) -> Config {
-    let config = Config::from_toml(&format!("algorithm = '{algorithm}'{SMALL_RUN}")).unwrap();
-    config.pruned().unwrap().completed().unwrap()
+fn small_run(algorithm: &str, more: &str, founder: Option<Policy>) -> Settings {
+    let config = Config::from_toml(&format!("algorithm = '{algorithm}'{SMALL_RUN}{more}")).unwrap();
+    Settings::new(config.pruned().unwrap().completed().unwrap(), founder).unwrap()
 }
 
 fn cases(usual: usize) -> usize {
@@ -67,25 +68,25 @@ fn frugally<T>(read: impl FnOnce() -> T) -> T {
     result.unwrap()
 }
 
-fn open(config: &Config) -> Backend {
+fn open(settings: &Settings) -> Backend {
     let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
-    Backend::for_world(&config.world().unwrap(), &options, Default::default()).unwrap()
+    Backend::for_world(&settings.setup.world, &options, Default::default()).unwrap()
 }
 
 /// Plays to the end of a round, and uses all that a save and the viewer would. It may fail cleanly.
-fn finish_round(config: &Config, mut trainer: Trainer) {
-    let (mut backend, rounds) = (open(config), trainer.history.len());
-    trainer.learner.specimens(0..2);
-    let mut stints = 0;
+fn finish_round(settings: &Settings, mut trainer: Trainer) {
+    let (mut backend, rounds) = (open(settings), trainer.history.len());
+    trainer.learner.samples(&settings.setup, &settings.tables, 0..2);
+    let mut chunks = 0;
     while trainer.history.len() == rounds
-        && trainer.play_stint(config, &mut backend, u32::MAX).is_ok()
+        && trainer.advance(settings, &mut backend, u32::MAX).is_ok()
     {
-        stints += 1;
-        assert!(stints < MAX_STINTS, "it is stuck");
+        chunks += 1;
+        assert!(chunks < MAX_CHUNKS, "it is stuck");
     }
-    curves::of_one_run(config, &trainer.history).unwrap();
+    curves::of_one_run(&settings.config, &trainer.history).unwrap();
     for round in trainer.history.iter() {
-        tensorboard::event(round, &config.world().unwrap(), trainer.progress.began);
+        tensorboard::event(round, &settings.setup.spec, trainer.progress.began);
     }
 }
 
@@ -155,27 +156,31 @@ impl Fields {
     }
 }
 
-fn fuzz_checkpoints(algorithm: &str) {
-    let config = small_run(algorithm);
-    let (mut backend, rng) = (open(&config), &mut breeder(&[0]));
-    let mut trainer = Trainer::new(&config, None, &backend).unwrap();
+fn fuzz_checkpoints(algorithm: &str, more: &str) {
+    let settings = small_run(algorithm, more, None);
+    let (mut backend, rng) = (open(&settings), &mut breeder(&[0]));
+    let mut trainer = Trainer::new(&settings, &mut backend).unwrap();
     let mut moments = Vec::new();
     while trainer.history.len() < 3 {
-        assert!(trainer.is_sound(&config).unwrap());
-        moments.push(postcard::serialize_with_flavor(&trainer, Fields::default()).unwrap());
-        trainer.play_stint(&config, &mut backend, u32::MAX).unwrap();
+        assert!(trainer.is_valid(&settings));
+        let fields = postcard::serialize_with_flavor(&trainer, Fields::default()).unwrap();
+        moments.push((fields, trainer.history.clone()));
+        trainer.advance(&settings, &mut backend, u32::MAX).unwrap();
     }
-    let inputs = (0..cases(500)).map(|_| moments.choose(rng).unwrap().mutated(rng));
-    let payloads = inputs.filter_map(|input| {
-        let (trainer, mut payload) = (postcard::from_bytes(&input).ok()?, Vec::new());
-        checkpoint::encode(&config, &trainer, &mut payload).ok().map(|()| payload)
+    let payloads = (0..cases(500)).filter_map(|_| {
+        let ((fields, history), mut payload) = (moments.choose(rng).unwrap(), Vec::new());
+        let trainer = Trainer {
+            history: history.clone(),
+            ..postcard::from_bytes(&fields.mutated(rng)).ok()?
+        };
+        checkpoint::encode(&settings, &trainer, &mut payload).ok().map(|()| payload)
     });
     fuzz(algorithm, payloads, is_accepted);
 }
 
 fn is_accepted(payload: &[u8]) -> bool {
     let decoded = frugally(|| checkpoint::decode(payload));
-    decoded.map(|(config, trainer)| finish_round(&config, trainer)).is_ok()
+    decoded.map(|(settings, trainer)| finish_round(&settings, trainer)).is_ok()
 }
 
 #[test]
@@ -202,8 +207,11 @@ fn no_stray_byte_in_either_version_panics_hangs_or_takes_much_memory() {
 #[test]
 fn no_checkpoint_panics_hangs_or_takes_much_memory() {
     for algorithm in Algorithm::value_variants() {
-        fuzz_checkpoints(&algorithm.to_string());
+        // With more inputs, the genes would take nearly all the turns.
+        let more = if *algorithm == Algorithm::Neat { "grid.inputs = 14" } else { "" };
+        fuzz_checkpoints(&algorithm.to_string(), more);
     }
+    fuzz_checkpoints("dqn", "grid.inputs = 64");
 }
 
 #[test]
@@ -237,11 +245,44 @@ fn any_genome_that_is_accepted_plays_breeds_and_survives_its_file() {
         }
         bytes
     });
-    let config = small_run("neat");
+
     fuzz("genome", inputs, |bytes| {
-        let Ok(agent) = frugally(|| Agent::from_bytes(Format::Genome, bytes)) else { return false };
-        assert_eq!(Agent::from_bytes(Format::Genome, &agent.to_bytes()).unwrap(), agent);
-        finish_round(&config, Trainer::new(&config, Some(agent), &open(&config)).unwrap());
+        let Ok(policy) = frugally(|| Policy::from_bytes(PolicyKind::Neat, bytes)) else {
+            return false;
+        };
+        assert_eq!(Policy::from_bytes(PolicyKind::Neat, &policy.to_bytes()).unwrap(), policy);
+        let settings = small_run("neat", "", Some(policy));
+        finish_round(&settings, Trainer::new(&settings, &mut open(&settings)).unwrap());
         true
     });
+}
+
+#[test]
+fn any_safetensors_file_that_is_accepted_plays_and_survives_its_file() {
+    let rng = &mut breeder(&[3]);
+    for name in ["champion", "champion-neat", "champion-dqn"] {
+        let original = Model::built_in(name).unwrap().to_safetensors().unwrap();
+        let header = 8 + usize::from(u16::from_le_bytes([original[0], original[1]]));
+        let inputs = (0..cases(300)).map(|_| {
+            let mut bytes = original.clone();
+            // Digits keep the header JSON, so that the damage goes further in.
+            match bytes[..header].choose_mut(rng).filter(|byte| byte.is_ascii_digit()) {
+                Some(digit) => *digit = rng.random_range(b'0'..=b'9'),
+                None => *bytes.choose_mut(rng).unwrap() = rng.random(),
+            }
+            bytes
+        });
+        fuzz("safetensors", inputs, |bytes| {
+            let Ok((policy, world)) = frugally(|| model_file::decode(bytes)) else { return false };
+            let mut episode = world.episode(&policy, 0).unwrap();
+            while episode.ticks() < 50 && episode.outcome().is_none() {
+                episode.step().unwrap();
+            }
+            assert_eq!(
+                model_file::decode(&model_file::encode(&policy, &world).unwrap()).unwrap(),
+                (policy, world)
+            );
+            true
+        });
+    }
 }

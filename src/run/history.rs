@@ -2,34 +2,55 @@
 
 use std::ops::Deref;
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::Serialize;
 
 use super::metrics::Metrics;
+use crate::env::Spec;
+use crate::error::Result;
 
-#[derive(Default)]
+/// A round in the history, its line of CSV, and that line again while a checkpoint is read.
+const BYTES_PER_ROUND: u64 = 424;
+
+#[derive(Clone, Default)]
 pub struct History {
     rounds: Vec<Metrics>,
-    /// Empty until the first round, which brings the header.
     csv: Vec<u8>,
 }
 
 impl History {
-    pub fn push(&mut self, round: Metrics) {
-        let mut builder = csv::WriterBuilder::new();
-        let builder = builder.has_headers(self.rounds.is_empty()).buffer_capacity(256);
-        builder.from_writer(&mut self.csv).serialize(&round).expect("numbers go into memory");
+    pub fn new(spec: &Spec) -> Self {
+        let mut history = Self::default();
+        history.write(Metrics::header(spec));
+        history
+    }
+
+    pub fn from_csv(csv: &[u8], spec: &Spec) -> Result<Self> {
+        let mut history = Self::new(spec);
+        for round in Metrics::read_all(csv::Reader::from_reader(csv), spec)? {
+            history.push(round, spec);
+        }
+        Ok(history)
+    }
+
+    pub fn push(&mut self, round: Metrics, spec: &Spec) {
+        self.write(round.row(spec));
         self.rounds.push(round);
     }
 
-    /// Lends `read` the contents of `metrics.csv`, which has its header even if it has no round.
-    pub fn with_csv<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
-        if !self.rounds.is_empty() {
-            return read(&self.csv);
-        }
-        let mut sample = Self::default();
-        sample.push(Metrics::default());
-        read(sample.csv.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default())
+    /// The contents of `metrics.csv`.
+    pub fn csv(&self) -> &[u8] {
+        &self.csv
+    }
+
+    /// The most memory that it takes.
+    pub fn footprint(&self) -> u64 {
+        BYTES_PER_ROUND * self.rounds.len() as u64
+    }
+
+    fn write(&mut self, row: impl Serialize) {
+        let mut builder = csv::WriterBuilder::new();
+        let builder = builder.has_headers(false).buffer_capacity(256);
+        builder.from_writer(&mut self.csv).serialize(row).expect("a row goes into memory");
     }
 }
 
@@ -38,21 +59,5 @@ impl Deref for History {
 
     fn deref(&self) -> &[Metrics] {
         &self.rounds
-    }
-}
-
-impl Serialize for History {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.csv)
-    }
-}
-
-impl<'de> Deserialize<'de> for History {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (csv, mut history) = (<&[u8]>::deserialize(deserializer)?, Self::default());
-        for round in csv::Reader::from_reader(csv).into_deserialize() {
-            history.push(round.map_err(D::Error::custom)?);
-        }
-        Ok(history)
     }
 }

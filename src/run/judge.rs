@@ -1,10 +1,8 @@
 //! When a champion test is due, how large it is, and what it takes to win the title.
 
 use super::champion::{Champion, ChampionSettings, unseen_crash_variance};
-use super::config::Config;
-use crate::agent::Agent;
-use crate::life::Outcome;
-use crate::world::World;
+use crate::env::{Ending, Outcome, mean_and_variance};
+use crate::learn::Candidates;
 
 /// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
 const MIN_EPISODES_WITH_FOUNDER: usize = 64;
@@ -29,24 +27,18 @@ pub enum Verdict {
 pub struct Judge {
     pub fewest_episodes: usize,
     pub most_episodes: usize,
-    /// For each nominee, to find how long it lives. On a large board a few games are far longer than the rest.
-    pub probe_episodes: usize,
-    settings: ChampionSettings,
+    /// The most policies in a test.
+    pub candidates: usize,
+    growth: f64,
+    share: f64,
+    win_bonus: f64,
     has_founder: bool,
-    /// The founder's rating, once it has one.
-    floor: Option<f64>,
-    /// Whether nominees are so seldom worse than the holder that any lead is enough, and a small
-    /// deficit earns more episodes.
-    is_trusting: bool,
-    /// Whether the first of two challengers is an average, and the second one of its parents.
-    favours_average: bool,
+    kind: Candidates,
 }
 
 impl Judge {
-    pub fn new(config: &Config, founder: Option<&Agent>, champions: &[Champion]) -> Self {
-        let (settings, has_founder) = (config.champion.clone(), founder.is_some());
+    pub fn new(settings: &ChampionSettings, kind: Candidates, has_founder: bool) -> Self {
         let (fewest, most) = (settings.min_episodes(), settings.max_episodes);
-        let rated = champions.first().filter(|first| Some(first.agent()) == founder);
         Self {
             fewest_episodes: if has_founder {
                 MIN_EPISODES_WITH_FOUNDER.clamp(fewest, most)
@@ -54,23 +46,25 @@ impl Judge {
                 fewest
             },
             most_episodes: most,
-            probe_episodes: match config.world() {
-                Ok(World::Grid(board)) => (board.area().isqrt() / 4).max(2),
-                _ => 2,
-            },
-            settings,
+            candidates: settings.candidates,
+            growth: settings.growth,
+            share: settings.share(),
+            win_bonus: settings.win_bonus.unwrap_or(0.0),
             has_founder,
-            floor: rated.map(|founder| founder.score().mean),
-            is_trusting: !config.algorithm.nominates_several() && !has_founder,
-            favours_average: config.algorithm.nominates_an_average() && !has_founder,
+            kind,
         }
+    }
+
+    /// Whether a test of this size must first find how long its candidates live, since training does not tell.
+    pub fn needs_probe(&self, episodes: usize) -> bool {
+        self.kind == Candidates::Snapshots && episodes > self.fewest_episodes
     }
 
     /// If a test is due, the steps that it should aim to take. The last one ended at `tested` steps,
     /// `since` have been played since, and a life takes about `life`.
     pub fn allowance(&self, tested: u64, since: u64, life: f64) -> Option<f64> {
         let (since, cost) = (since as f64, TEST_COST * life.max(1.0));
-        let allowance = self.settings.share() * since;
+        let allowance = self.share * since;
         // Even the smallest test is dear early on. It waits until it is half paid for, or the steps have
         // doubled, and with a founder until as many steps have gone into training.
         let least = cost * self.fewest_episodes as f64;
@@ -78,7 +72,7 @@ impl Judge {
             true => tested > 0 && since < least,
             false => 2.0 * allowance < least && since < tested as f64,
         };
-        let has_grown = since >= self.settings.growth * tested as f64;
+        let has_grown = since >= self.growth * tested as f64;
         (!is_too_dear && (has_grown || allowance >= cost * self.most_episodes as f64))
             .then_some(allowance)
     }
@@ -91,8 +85,7 @@ impl Judge {
 
     /// What a life is worth: its result, with a bonus for a win.
     fn merit(&self, life: Outcome) -> f64 {
-        let bonus = self.settings.win_bonus.filter(|_| life.death.is_none());
-        f64::from(life.eaten) + bonus.unwrap_or(0.0)
+        life.result + if life.ending == Ending::WIN { self.win_bonus } else { 0.0 }
     }
 
     /// Which of some players did best in the same episodes. The first wins a tie.
@@ -101,11 +94,13 @@ impl Judge {
         (0..lives.len()).rev().max_by(|&a, &b| total(a).total_cmp(&total(b))).unwrap_or(0)
     }
 
-    /// Which of a final's challengers faces the holder. An average is likelier to be the better snake
+    /// Which of a final's challengers faces the holder. An average is likelier to be the better policy
     /// than one of its parents, so it gives way only to a clear lead.
     pub fn challenger(&self, lives: &[Vec<Outcome>]) -> usize {
         match lives {
-            [average, parent] if self.favours_average => {
+            [average, parent]
+                if self.kind == Candidates::AverageAndParents && !self.has_founder =>
+            {
                 let (lead, variance) = mean_and_variance(&self.leads(parent, average));
                 usize::from(lead > CLEAR_LEAD * variance.sqrt())
             }
@@ -121,13 +116,23 @@ impl Judge {
             .collect()
     }
 
-    /// Judges a final from the challenger's lead in each of its episodes.
-    pub fn verdict(&self, leads: &[f64], holder: &Champion) -> Verdict {
+    /// Judges a final from the challenger's lead in each of its episodes. `first` is the run's first
+    /// champion, which is its founder if it has one.
+    pub fn verdict(&self, leads: &[f64], first: &Champion, holder: &Champion) -> Verdict {
         let ((lead, variance), held) = (mean_and_variance(leads), holder.score().mean);
         let sem = (variance + unseen_crash_variance(held, leads.len() as f64)).sqrt();
-        let above_floor = self.floor.map_or(f64::INFINITY, |floor| held - floor);
-        let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held, TOLERANCE * held);
-        match (lead > 0.0, self.is_trusting) {
+        let above_floor = if self.has_founder { held - first.score().mean } else { f64::INFINITY };
+        let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held.abs(), TOLERANCE * held.abs());
+        // A running average is so seldom worse than the last that any lead is enough, and a small
+        // deficit earns more episodes.
+        let is_trusted = !self.has_founder
+            && match self.kind {
+                Candidates::Average => true,
+                // If the final may never be any larger, doubt would keep the holder for good.
+                Candidates::AverageAndParents => leads.len() >= self.most_episodes,
+                Candidates::Best | Candidates::Snapshots => false,
+            };
+        match (lead > 0.0, is_trusted) {
             (true, true) => Verdict::Challenger,
             (true, false) if lead - CONFIDENCE * sem > -tolerance => Verdict::Challenger,
             (true, false) => Verdict::TooClose,
@@ -137,32 +142,24 @@ impl Judge {
     }
 }
 
-/// The mean of some samples, and the variance of that mean.
-fn mean_and_variance(samples: &[f64]) -> (f64, f64) {
-    let count = samples.len() as f64;
-    let mean = samples.iter().sum::<f64>() / count;
-    let squares: f64 = samples.iter().map(|sample| (sample - mean) * (sample - mean)).sum();
-    (mean, squares / (count - 1.0).max(1.0) / count)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::arena::Genome;
-    use crate::life::Death;
+    use crate::run::Config;
 
     fn judge(config: &str, champions: &[Champion]) -> Judge {
-        let founder = champions.first().map(Champion::agent);
-        Judge::new(&Config::from_toml(config).unwrap(), founder, champions)
+        let config = Config::from_toml(config).unwrap();
+        Judge::new(&config.champion, config.algorithm.traits().candidates, !champions.is_empty())
     }
 
     fn life(eaten: u32) -> Outcome {
-        Outcome { eaten, ticks: 1, death: (eaten < 60).then_some(Death::Starved) }
+        Outcome::new(eaten.into(), 1, if eaten < 60 { Ending::named(0) } else { Ending::WIN })
     }
 
     fn champion() -> Champion {
         let record = [life(50); 100].into_iter().collect();
-        Champion { agent: Genome::ZERO.into(), generation: 1, steps: 1, record }
+        Champion { policy: Genome::ZERO.into(), generation: 1, steps: 1, record }
     }
 
     #[test]
@@ -191,12 +188,14 @@ mod tests {
         let verdicts = |judge: Judge| {
             let leads = |mean: f64, pairs| [mean - 20.0, mean + 20.0].repeat(pairs);
             [leads(0.0, 1000), leads(1.0, 4), leads(1.0, 80), leads(1.0, 1000)]
-                .map(|leads| judge.verdict(&leads, &champion()))
+                .map(|leads| judge.verdict(&leads, &champion(), &champion()))
         };
         use Verdict::{Challenger, Holder, TooClose};
         let es = judge("algorithm = 'es'", &[]);
         assert_eq!(verdicts(es), [TooClose, Challenger, Challenger, Challenger]);
         assert_eq!(verdicts(judge("", &[])), [Holder, TooClose, Challenger, Challenger]);
+        let small = judge("champion.max_episodes = 8", &[]);
+        assert_eq!(verdicts(small), [TooClose, Challenger, Challenger, Challenger]);
         assert_eq!(verdicts(judge("", &[champion()])), [Holder, TooClose, TooClose, Challenger]);
     }
 

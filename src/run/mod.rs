@@ -3,37 +3,44 @@
 mod applicable;
 mod budget;
 mod champion;
+mod champion_test;
 mod checkpoint;
 mod config;
 mod config_file;
-mod contest;
+
 mod curves;
 mod evaluation;
 mod files;
 mod folder;
-mod footprint;
+
 #[cfg(test)]
 mod fuzz;
 mod history;
 mod judge;
+mod layout;
 mod metrics;
 mod model;
+mod model_file;
 mod outputs;
 mod ranks;
 mod saved;
 mod session;
+mod settings;
+mod tables;
 mod tensorboard;
 mod trainer;
 
 pub use budget::{Steps, TimeLimit, parse_count};
 pub use champion::{Champion, ChampionSettings};
-pub use config::{Config, GridSettings, Overrides};
-pub use config_file::ConfigFile;
+pub use config::{Config, Overrides};
+pub use config_file::{ConfigFile, RulesSource};
 pub use curves::learning_curves;
-pub use evaluation::{Gap, Standing, compare, episode_seed, evaluate};
-pub use files::save_agent;
+pub use evaluation::{Gap, Standing, compare, episode_seed, evaluate, play};
+
 pub use metrics::Metrics;
 pub use model::Model;
+pub use model_file::is_model_name;
 pub use saved::SavedRun;
 pub use session::{Ending, Run};
+pub(crate) use settings::Settings;
 pub(crate) use trainer::Trainer;

@@ -1,123 +1,117 @@
-//! A trained snake, from a file, a run or the binary itself.
+//! A policy with its world, from a file, a run or the binary itself.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::files::read_agent;
+use super::layout::{SAVED_MODEL, plain_name};
+use super::model_file;
 use super::saved::SavedRun;
-use crate::agent::{Agent, Format, Pilot};
-use crate::arena::{Brain, Rules};
 use crate::error::{Error, Result};
-use crate::grid::Board;
-use crate::world::World;
+use crate::policy::{Policy, PolicyKind};
+use crate::world::{AnyWorld, WorldKind};
+use crate::worlds;
 
-/// The best that snakepit has bred. The config of each name in `examples/configs` makes it again.
-const BUILT_IN: [(&str, Format, &[u8]); 3] = [
-    ("champion", Format::Dna, include_bytes!("../../genomes/champion.dna")),
-    ("champion-neat", Format::Genome, include_bytes!("../../genomes/champion-neat.genome")),
-    ("champion-dqn", Format::Onnx, include_bytes!("../../genomes/champion-dqn.onnx")),
-];
-
-/// A network, and the rules that it is meant for: its run's, or else the defaults.
+/// A policy, and the rules that it is meant for. It fits their spaces.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Model {
-    /// From a `.dna` file.
-    Arena(Arc<Brain>, Rules),
-    /// From a `.genome` or an `.onnx` file.
-    Grid(Pilot, Board),
+pub struct Model {
+    policy: Policy,
+    world: AnyWorld,
 }
 
 impl Model {
-    /// Loads a model file, or the champion of a run folder. A model that was bred in a run, and is
-    /// still in its folder, has that run's rules.
+    /// Fails unless the policy fits the world's spaces.
+    pub fn new(policy: Policy, world: AnyWorld) -> Result<Self> {
+        policy.check(&world.spec()).map(|()| Self { policy, world })
+    }
+
+    /// Loads a model file, or the champion of a run folder.
     ///
-    /// The names of the [built-in](Self::built_in) models stand for those, unless there is a file or
-    /// a folder of that name.
+    /// A `.safetensors` file holds its rules. A plain one has its run's while it is in that run's folder,
+    /// and otherwise the defaults of the first world that it fits. The names of the
+    /// [built-in](Self::built_in) models stand for those, unless there is a file or a folder of that name.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::load_with_source(path).map(|(model, _)| model)
+        Self::load_with_source(path, None).map(|(model, _)| model)
     }
 
     /// The same, with the file that its rules came from, unless they are the defaults for want of one.
-    pub fn load_with_source(path: &Path) -> Result<(Self, Option<PathBuf>)> {
+    /// A model that names no world is tried only in `wanted`, if that is given.
+    pub fn load_with_source(
+        path: &Path,
+        wanted: Option<WorldKind>,
+    ) -> Result<(Self, Option<PathBuf>)> {
         if !path.exists()
             && let Some(model) = path.to_str().and_then(Self::built_in)
         {
             return Ok((model, None));
         }
-        let none_yet = || {
-            Error::content(
-                path,
-                "this run has no champion, since its first generation has not ended",
-            )
+        let in_file = |problem| Error::content(path, problem);
+        let is_runs_to_find = path.is_dir() || !path.exists();
+        let (policy, run) =
+            match is_runs_to_find.then(|| SavedRun::named_by(path)).transpose()?.flatten() {
+                Some(run) => {
+                    let none_yet = || {
+                        Error::content(
+                            path,
+                            "this run has no champion, since its first generation has not ended",
+                        )
+                    };
+                    (run.champion()?.ok_or_else(none_yet)?, Some(run))
+                }
+                None => match model_file::read(path)? {
+                    (policy, Some(world)) => {
+                        return Ok((Self { policy, world }, Some(path.into())));
+                    }
+                    (policy, None) => (policy, SavedRun::home_of(path)?),
+                },
+            };
+        let world = match &run {
+            Some(run) => run.world().clone(),
+            None => worlds::fitting(&policy, &wanted.map_or_else(worlds::all, |kind| vec![kind]))
+                .map_err(in_file)?,
         };
-        let (agent, run) = match SavedRun::named_by(path)? {
-            Some(run) => (run.champion()?.ok_or_else(none_yet)?, Some(run)),
-            None => (read_agent(path)?, SavedRun::home_of(path)?),
-        };
-        Ok(match run {
-            Some(run) => {
-                (Self::from(agent).in_world(run.config().world()?), Some(run.source().into()))
-            }
-            None => (agent.into(), None),
+        Ok((Self::new(policy, world).map_err(in_file)?, run.map(|run| run.source().into())))
+    }
+
+    /// One of the best that snakepit has bred, such as `champion`. The config of each name in
+    /// `examples/configs` makes it again.
+    pub fn built_in(name: &str) -> Option<Self> {
+        worlds::all().into_iter().find_map(|kind| {
+            let &(_, format, bytes) = kind.models.iter().find(|(known, ..)| *known == name)?;
+            let policy = Policy::from_bytes(format, bytes).ok()?;
+            Some(Self { world: worlds::fitting(&policy, &[kind]).ok()?, policy })
         })
     }
 
-    /// `champion`, `champion-neat` or `champion-dqn`.
-    pub fn built_in(name: &str) -> Option<Self> {
-        let (_, format, bytes) = BUILT_IN.into_iter().find(|(known, ..)| *known == name)?;
-        Some(Agent::from_bytes(format, bytes).expect("the tests play each built-in model").into())
-    }
-
-    /// Its network.
-    pub fn agent(&self) -> Agent {
-        match self {
-            Self::Arena(brain, _) => Agent::Arena(Arc::clone(brain)),
-            Self::Grid(pilot, _) => Agent::Grid(pilot.clone()),
-        }
+    /// Its policy.
+    pub fn agent(&self) -> Policy {
+        self.policy.clone()
     }
 
     /// Its rules.
-    pub fn world(&self) -> World {
-        match self {
-            Self::Arena(_, rules) => World::Arena(rules.clone()),
-            Self::Grid(_, board) => World::Grid(*board),
-        }
+    pub fn world(&self) -> AnyWorld {
+        self.world.clone()
     }
 
-    /// Whether its rules are the defaults for its kind of network.
-    pub fn has_default_rules(&self) -> bool {
-        Self::from(self.agent()).world() == self.world()
+    /// The contents of a `.safetensors` file, which plays under these rules wherever it is copied.
+    pub fn to_safetensors(&self) -> Result<Vec<u8>> {
+        model_file::encode(&self.policy, &self.world)
     }
 
-    /// The same network under other rules. Those of another world change nothing.
-    pub fn in_world(self, world: World) -> Self {
-        match (self, world) {
-            (Self::Arena(brain, _), World::Arena(rules)) => Self::Arena(brain, rules),
-            (Self::Grid(pilot, _), World::Grid(board)) => Self::Grid(pilot, board),
-            (model, _) => model,
-        }
-    }
-
-    /// What a config file means by a model's name: a path from its own folder, or a built-in model.
-    pub(super) fn locate(name: &Path, config: &Path) -> PathBuf {
-        let beside = config.with_file_name("").join(name);
-        if BUILT_IN.iter().any(|(known, ..)| name == *known) && !beside.exists() {
-            name.into()
-        } else {
-            beside
-        }
-    }
-}
-
-/// Under the default rules.
-impl From<Agent> for Model {
-    fn from(agent: Agent) -> Self {
-        match agent {
-            Agent::Arena(brain) => Self::Arena(brain, Rules::default()),
-            Agent::Grid(pilot) => {
-                let board = pilot.variant().board();
-                Self::Grid(pilot, board)
-            }
-        }
+    /// Saves it in a folder, in a plain file if one can hold it, and returns its path.
+    ///
+    /// The name of a network of bytes comes from those, so saving it twice makes one file. Any other's
+    /// has the time, in UTC.
+    pub fn save_in(&self, folder: &Path) -> Result<PathBuf> {
+        let mark = match self.policy.kind() {
+            PolicyKind::Bytes => format!("{:08x}", crc32fast::hash(&self.policy.to_bytes())),
+            // Windows allows no colon in a name.
+            _ => humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "-"),
+        };
+        let path = folder.join(plain_name(
+            format_args!("{SAVED_MODEL}{mark}"),
+            self.policy.kind(),
+            &self.world.spec(),
+        ));
+        model_file::write(&path, &self.policy, &self.world).map(|()| path)
     }
 }

@@ -7,41 +7,19 @@ use serde::Serialize;
 
 use super::budget::Steps;
 use super::champion::Champion;
-use super::config::Config;
+use super::layout::{
+    CHAMPION, CHAMPION_LIST, CHAMPIONS, CONFIG, CONFIG_MARK, CURVE, EVENTS, FOUNDER, METRICS,
+    model_name, plain_name,
+};
+use super::settings::Settings;
 use super::trainer::Trainer;
-use super::{curves, files, tensorboard};
+use super::{curves, files, model_file, tensorboard};
 use crate::error::{Error, Result};
 
-pub const CONFIG: &str = "config.toml";
-pub const METRICS: &str = "metrics.csv";
-const CURVE: &str = "curve.svg";
-/// TensorBoard finds a run by the middle of this name.
-const EVENTS: &str = "events.out.tfevents.snakepit";
-/// A folder with every champion that the run has had, and a list of them.
-pub const CHAMPIONS: &str = "champions";
-const CHAMPION_LIST: &str = "champions.csv";
-
-/// These take the extension of the run's models.
-pub const CHAMPION: &str = "champion";
-pub const FOUNDER: &str = "start";
-
-/// How a run's config starts.
-pub const CONFIG_MARK: &str = "# `snakepit train --config` with this file repeats the run";
 const CONFIG_PREAMBLE: &str = " as far as it has come, which is what
 # `steps` says. `--resume` takes edits to the budget and the hardware. For any other, edit a copy.
 
 ";
-
-/// The name of one of a run's model files.
-pub fn model_name(stem: impl std::fmt::Display, config: &Config) -> String {
-    format!("{stem}.{}", config.algorithm.format().extension())
-}
-
-/// All that a run writes beside its checkpoint.
-pub fn names(config: &Config) -> Vec<String> {
-    let fixed = [CONFIG, METRICS, CURVE, EVENTS, CHAMPIONS, CHAMPION_LIST].map(String::from);
-    fixed.into_iter().chain([CHAMPION, FOUNDER].map(|stem| model_name(stem, config))).collect()
-}
 
 /// What this process has written, so that a save writes only what is new.
 #[derive(Default)]
@@ -64,7 +42,7 @@ impl Outputs {
     pub fn update(
         &mut self,
         folder: &Path,
-        config: &Config,
+        settings: &Settings,
         trainer: &Trainer,
         is_ours: impl Fn() -> bool,
     ) -> Vec<String> {
@@ -81,7 +59,7 @@ impl Outputs {
         let results = steps
             .into_iter()
             .take_while(|_| is_ours())
-            .map(|step| step(self, folder, config, trainer));
+            .map(|step| step(self, folder, settings, trainer));
         let notes: Vec<_> = results
             .filter_map(Result::err)
             .map(|error| format!("{error}; the run goes on, and its checkpoint is whole"))
@@ -90,14 +68,19 @@ impl Outputs {
         notes
     }
 
-    fn write_config(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+    fn write_config(
+        &mut self,
+        folder: &Path,
+        settings: &Settings,
+        trainer: &Trainer,
+    ) -> Result<()> {
         let path = folder.join(CONFIG);
         if fs::read(&path).is_ok_and(|found| Some(found) != self.config) {
             let problem =
                 "it has been edited, so it is left as it is, for the next `--resume` to read";
             return Err(Error::content(&path, problem));
         }
-        let mut repeat = config.without_paths();
+        let mut repeat = settings.config.without_paths()?;
         if let steps @ 1.. = trainer.settled_steps() {
             (repeat.steps, repeat.time) = (Some(Steps(steps)), None);
         }
@@ -107,19 +90,33 @@ impl Outputs {
         Ok(())
     }
 
-    fn write_models(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
-        if let Some(founder) = &trainer.founder {
-            files::replace(&folder.join(model_name(FOUNDER, config)), &founder.to_bytes())?;
+    fn write_models(
+        &mut self,
+        folder: &Path,
+        settings: &Settings,
+        trainer: &Trainer,
+    ) -> Result<()> {
+        let (setup, kind) = (&settings.setup, settings.config.algorithm.kind());
+        let write = |name: String, policy, is_new: bool| match folder.join(name) {
+            path if is_new || !path.exists() => model_file::write(&path, policy, &setup.world),
+            _ => Ok(()),
+        };
+        if let Some(founder) = &setup.founder {
+            write(plain_name(FOUNDER, kind, &setup.spec), founder, self.champions == 0)?;
         }
         let Some(holder) = trainer.champions.last() else { return Ok(()) };
-        files::replace(&folder.join(model_name(CHAMPION, config)), &holder.agent().to_bytes())?;
-
-        let name =
-            |champion: &Champion| format!("{CHAMPIONS}/{}", model_name(champion.steps(), config));
+        let is_new = self.champions < trainer.champions.len();
+        write(model_name(CHAMPION), holder.policy(), is_new)?;
+        write(
+            plain_name(CHAMPION, kind, &setup.spec),
+            holder.policy(),
+            is_new && kind.has_file_for(&setup.spec),
+        )?;
+        let name = |champion: &Champion| format!("{CHAMPIONS}/{}", model_name(champion.steps()));
         let past = folder.join(CHAMPIONS);
         fs::create_dir_all(&past).map_err(Error::io("create", &past))?;
         for champion in &trainer.champions[self.champions..] {
-            files::replace(&folder.join(name(champion)), &champion.agent().to_bytes())?;
+            write(name(champion), champion.policy(), true)?;
             self.champions += 1;
         }
         files::replace_with(&folder.join(CHAMPION_LIST), |file| {
@@ -131,28 +128,33 @@ impl Outputs {
         })
     }
 
-    fn write_metrics(&mut self, folder: &Path, _: &Config, trainer: &Trainer) -> Result<()> {
-        trainer.history.with_csv(|csv| files::replace(&folder.join(METRICS), csv))
+    fn write_metrics(&mut self, folder: &Path, _: &Settings, trainer: &Trainer) -> Result<()> {
+        files::replace(&folder.join(METRICS), trainer.history.csv())
     }
 
-    fn write_curve(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+    fn write_curve(&mut self, folder: &Path, settings: &Settings, trainer: &Trainer) -> Result<()> {
         if trainer.history.is_empty() {
             return Ok(());
         }
         files::replace(
             &folder.join(CURVE),
-            curves::of_one_run(config, &trainer.history)?.as_bytes(),
+            curves::of_one_run(&settings.config, &trainer.history)?.as_bytes(),
         )
     }
 
-    fn write_events(&mut self, folder: &Path, config: &Config, trainer: &Trainer) -> Result<()> {
+    fn write_events(
+        &mut self,
+        folder: &Path,
+        settings: &Settings,
+        trainer: &Trainer,
+    ) -> Result<()> {
         let (path, history) = (folder.join(EVENTS), &trainer.history);
         let is_untouched =
             |&(_, bytes): &(usize, u64)| fs::metadata(&path).is_ok_and(|file| file.len() == bytes);
         let (rounds, bytes) = self.events.take().filter(is_untouched).unwrap_or_default();
-        let (world, began) = (config.world()?, trainer.progress.began);
+        let (spec, began) = (&settings.setup.spec, trainer.progress.began);
         let header = (bytes == 0).then(|| tensorboard::header(began));
-        let events = history[rounds..].iter().map(|round| tensorboard::event(round, &world, began));
+        let events = history[rounds..].iter().map(|round| tensorboard::event(round, spec, began));
         let bytes = files::extend(&path, bytes, header.into_iter().chain(events))?;
         self.events = Some((history.len(), bytes));
         Ok(())

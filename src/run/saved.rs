@@ -4,17 +4,21 @@ use std::path::{Path, PathBuf};
 
 use super::checkpoint;
 use super::config::Config;
-use super::files::{SAVED_SNAKE, read_agent, read_small};
-use super::folder::CHECKPOINT;
+use super::files::{MAX_CONFIG_BYTES, read_small};
+use super::layout::{
+    self, CHAMPION, CHAMPIONS, CHECKPOINT, CONFIG, CONFIG_MARK, METRICS, SAVED_MODEL,
+};
 use super::metrics::Metrics;
-use super::outputs::{self, CHAMPION, CHAMPIONS, CONFIG, CONFIG_MARK, METRICS, model_name};
-use crate::agent::{Agent, Format};
+use super::model_file;
 use crate::error::{Error, Result};
+use crate::policy::{Policy, PolicyKind};
+use crate::world::AnyWorld;
 
 /// A run folder, open for reading. It takes no lock, since a run replaces its files whole.
 pub struct SavedRun {
     folder: PathBuf,
     config: Config,
+    world: AnyWorld,
     /// The file that the config came from.
     source: PathBuf,
 }
@@ -26,7 +30,7 @@ impl SavedRun {
         let [checkpoint, shown] = [CHECKPOINT, CONFIG].map(|name| folder.join(name));
         let (config, source) = match checkpoint::load_config(&checkpoint) {
             Ok(config) => (config, checkpoint),
-            Err(_) if shown.exists() => (Config::load(&shown)?, shown),
+            Err(_) if shown.exists() => (Config::load(&shown)?.with_whole_world()?, shown),
             Err(error) if checkpoint.exists() => return Err(error),
             Err(_) => {
                 let problem = format!(
@@ -35,7 +39,7 @@ impl SavedRun {
                 return Err(Error::content(folder, problem));
             }
         };
-        Ok(Self { folder: folder.into(), config, source })
+        Ok(Self { folder: folder.into(), world: config.world()?, config, source })
     }
 
     /// Whether a run has been saved in a folder.
@@ -43,13 +47,13 @@ impl SavedRun {
         let is_a_runs = |config: Vec<u8>| String::from_utf8_lossy(&config).contains(CONFIG_MARK);
         folder.join(CHECKPOINT).exists()
             || folder.join(CONFIG).is_file() && folder.join(METRICS).exists()
-            || read_small(&folder.join(CONFIG), "a config", 1 << 20).is_ok_and(is_a_runs)
+            || read_small(&folder.join(CONFIG), "a config", MAX_CONFIG_BYTES).is_ok_and(is_a_runs)
     }
 
     /// Whether a path is that of a file that some run has written, or will.
     pub fn owns(file: &Path) -> bool {
         let Some((folder, name)) = split(file) else { return false };
-        let is_named = |run: Self| outputs::names(&run.config).iter().any(|own| *own == name);
+        let is_named = |run: Self| run.outputs().iter().any(|own| *own == name);
         Self::exists(folder) && (name == CHECKPOINT || Self::open(folder).is_ok_and(is_named))
     }
 
@@ -61,11 +65,11 @@ impl SavedRun {
         Self::find(path, |folder, stem| (stem == CHAMPION).then_some(folder))
     }
 
-    /// The run in which a model was bred, if it is a past champion, or was saved there by the viewer.
+    /// The run in which a model was bred, if it is its champion or a past one, or was saved there by the viewer.
     pub(crate) fn home_of(model: &Path) -> Result<Option<Self>> {
         Self::find(model, |folder, stem| match folder.ends_with(CHAMPIONS) {
             true => folder.parent(),
-            false => stem.starts_with(SAVED_SNAKE).then_some(folder),
+            false => (stem == CHAMPION || stem.starts_with(SAVED_MODEL)).then_some(folder),
         })
     }
 
@@ -77,11 +81,13 @@ impl SavedRun {
         for path in [Some(model.into()), model.canonicalize().ok()].iter().flatten() {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             if let Some(folder) = path.parent().and_then(|folder| home(folder, &stem))
-                && path.extension().is_some_and(|found| found == Format::of(path).extension())
+                && model_file::is_model_name(path)
                 && Self::exists(folder)
             {
                 let run = Self::open(folder)?;
-                return Ok((run.config.algorithm.format() == Format::of(path)).then_some(run));
+                let is_its_kind = PolicyKind::of_file(path)
+                    .is_none_or(|kind| kind == run.config.algorithm.kind());
+                return Ok(is_its_kind.then_some(run));
             }
         }
         Ok(None)
@@ -97,30 +103,44 @@ impl SavedRun {
         &self.config
     }
 
-    /// The file that those were read from.
+    /// Its world, under its rules.
+    pub fn world(&self) -> &AnyWorld {
+        &self.world
+    }
+
+    fn outputs(&self) -> Vec<String> {
+        layout::outputs(self.config.algorithm.kind(), &self.world.spec())
+    }
+
+    /// The file that its settings were read from.
     pub fn source(&self) -> &Path {
         &self.source
     }
 
     /// Its champion as last saved, if it has one yet. If its file is gone, the checkpoint has it.
-    pub fn champion(&self) -> Result<Option<Agent>> {
-        let [path, checkpoint] =
-            [&model_name(CHAMPION, &self.config), CHECKPOINT].map(|name| self.folder.join(name));
+    pub fn champion(&self) -> Result<Option<Policy>> {
+        let plain = layout::plain_name(CHAMPION, self.config.algorithm.kind(), &self.world.spec());
+        let [whole, plain, checkpoint] =
+            [&layout::model_name(CHAMPION), &plain, CHECKPOINT].map(|name| self.folder.join(name));
+        let path = if whole.exists() || !plain.exists() { whole } else { plain };
         if !path.exists() && self.history().is_ok_and(|history| history.is_empty()) {
             return Ok(None);
         }
         if path.exists() || !checkpoint.exists() {
-            return read_agent(&path).map(Some);
+            let (policy, _) = model_file::read(&path)?;
+            policy.check(&self.world.spec()).map_err(|problem| Error::content(&path, problem))?;
+            return Ok(Some(policy));
         }
         let (.., mut trainer) = checkpoint::load(&checkpoint)?;
-        Ok(trainer.champions.pop().map(|champion| champion.agent))
+        Ok(trainer.champions.pop().map(|champion| champion.policy))
     }
 
     /// Its metrics as last saved.
     pub fn history(&self) -> Result<Vec<Metrics>> {
         let path = self.folder.join(METRICS);
         csv::Reader::from_path(&path)
-            .and_then(|reader| reader.into_deserialize().collect())
+            .map_err(Error::foreign)
+            .and_then(|reader| Metrics::read_all(reader, &self.world.spec()))
             .map_err(|problem| Error::content(&path, problem))
     }
 }

@@ -8,16 +8,18 @@ use super::budget::Steps;
 use super::champion::Champion;
 use super::config::{Config, Overrides};
 use super::folder::Folder;
-use super::footprint::{BYTES_PER_ROUND, footprint};
+use super::layout::{CHAMPION, model_name};
 use super::metrics::Metrics;
-use super::outputs::{CHAMPION, model_name};
+use super::model::Model;
 use super::ranks;
+use super::settings::Settings;
 use super::trainer::{Progress, Trainer};
-use crate::agent::Agent;
-use crate::backend::{Backend, BackendOptions, Cluster};
+use crate::backend::{Backend, Cluster};
 use crate::error::{Error, Result};
-use crate::learn::LiveArena;
+use crate::learn::Live;
 use crate::memory;
+use crate::policy::Policy;
+use crate::world::AnyWorld;
 
 /// A run is saved this often, unless that would take more than one part in [`SAVE_RATIO`] of its time.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -37,21 +39,21 @@ pub enum Ending {
 
 /// A training run, with its folder locked and its backend open.
 ///
-/// However it is stopped, and on whatever hardware it is resumed, it breeds the same snakes.
+/// However it is stopped, and on whatever hardware it is resumed, it breeds the same policies.
 pub struct Run {
-    config: Config,
+    settings: Settings,
     trainer: Trainer,
     backend: Backend,
     /// Only rank 0 has one.
     folder: Option<Folder>,
     /// When the time limit began.
-    sitting: Instant,
+    started_at: Instant,
     next_save: Instant,
-    /// A failed stint leaves the trainer part-way, and it must then never be saved.
+    /// A failed call leaves the trainer part-way, and it must then never be saved.
     broken: bool,
     /// Whether nothing has been played since the last save.
     is_saved: bool,
-    /// Whether this sitting was given a budget that the run had already passed.
+    /// Whether it was reopened with a budget that the run had already passed.
     is_spent: bool,
     notes: Vec<String>,
 }
@@ -59,7 +61,7 @@ pub struct Run {
 impl Run {
     /// Starts a run in `folder`, which is made if need be. Nothing there is ever overwritten.
     pub fn create(folder: &Path, config: Config) -> Result<Self> {
-        Self::start(config, |config| Folder::create(folder, config))
+        Self::start(config, |settings| Folder::create(folder, settings))
     }
 
     /// Starts a run in the first of `parent/1`, `parent/2` and so on that does not exist.
@@ -74,7 +76,8 @@ impl Run {
     ///
     /// Edits to the budget and the hardware in its `config.toml` hold, unless they are overridden.
     pub fn resume(folder: &Path, overrides: &Overrides) -> Result<Self> {
-        let (folder, mut config, trainer, shown) = Folder::open(folder)?;
+        let (folder, mut settings, trainer, shown) = Folder::open(folder)?;
+        let config = &mut settings.config;
         let (mut overrides, settled) = (overrides.clone(), trainer.settled_steps());
         if let Some(Config { steps, time, backend, threads, adapter, simd, resident, .. }) = shown {
             // Unless it was edited, the file says how far the run had come at some save.
@@ -83,7 +86,7 @@ impl Run {
             let steps = steps.filter(|&steps| !is_progress(steps) && Some(steps) != config.steps);
             overrides.steps = overrides.steps.or(steps);
             overrides.time = overrides.time.or(time.filter(|&time| Some(time) != config.time));
-            config = Config { backend, threads, adapter, simd, resident, ..config };
+            *config = Config { backend, threads, adapter, simd, resident, ..config.clone() };
         }
         let passed = overrides.steps.take_if(|budget| budget.0 <= settled);
         if passed.is_some() {
@@ -96,8 +99,8 @@ impl Run {
         }
         config.apply(&overrides);
         config.validate()?;
-        let backend = open_backend(&config, Cluster::default())?;
-        let mut run = Self::saved(config, trainer, backend, Some(folder))?;
+        let backend = settings.open_backend(Cluster::default())?;
+        let mut run = Self::saved(settings, trainer, backend, Some(folder))?;
         if let Some(passed) = passed {
             let settled = Steps(settled);
             run.notes.push(format!(
@@ -110,7 +113,7 @@ impl Run {
 
     /// On rank 0, before any training: hands the run to the other ranks, which [follow](Self::follow).
     pub fn lead(mut self, cluster: Cluster) -> Result<Self> {
-        ranks::send(cluster, &self.config, &self.trainer)?;
+        ranks::send(cluster, &self.settings, &self.trainer)?;
         self.backend.join(cluster);
         Ok(self)
     }
@@ -118,37 +121,46 @@ impl Run {
     /// On any other rank: joins the run that rank 0 [leads](Self::lead), on this rank's hardware.
     /// Every rank then calls [`Self::train`], and all stop when any does.
     pub fn follow(cluster: Cluster, overrides: &Overrides) -> Result<Self> {
-        let (mut config, trainer) = ranks::receive(cluster)?;
+        let (mut settings, trainer) = ranks::receive(cluster)?;
         // The budget decides what is played together, so it must be the same on every rank.
-        config.apply(&Overrides { steps: None, ..overrides.clone() });
-        let mut backend = open_backend(&config, cluster)?;
-        require_memory(&config, &backend)?;
+        settings.config.apply(&Overrides { steps: None, ..overrides.clone() });
+        let mut backend = settings.open_backend(cluster)?;
+        require_memory(&settings, &backend)?;
         backend.join(cluster);
-        Self::saved(config, trainer, backend, None)
+        Self::saved(settings, trainer, backend, None)
     }
 
-    fn start(config: Config, claim: impl FnOnce(&Config) -> Result<Folder>) -> Result<Self> {
+    fn start(config: Config, claim: impl FnOnce(&Settings) -> Result<Folder>) -> Result<Self> {
         let config = config.completed()?;
-        let founder = config.founder()?;
-        let backend = open_backend(&config, Cluster::default())?;
-        require_memory(&config, &backend)?;
-        let folder = claim(&config)?;
-        let trainer = Trainer::new(&config, founder, &backend)?;
-        Self::saved(config, trainer, backend, Some(folder))
+        let (world, from) = (config.world()?.kind(), config.from.clone());
+        let founder =
+            from.as_ref().map(|path| Model::load_with_source(path, Some(world))).transpose()?;
+        let settings =
+            Settings::new(config, founder.map(|(model, _)| model.agent())).map_err(|problem| {
+                match &from {
+                    Some(path) => Error::content(path, problem),
+                    None => problem,
+                }
+            })?;
+        let mut backend = settings.open_backend(Cluster::default())?;
+        require_memory(&settings, &backend)?;
+        let trainer = Trainer::new(&settings, &mut backend)?;
+        let folder = claim(&settings)?;
+        Self::saved(settings, trainer, backend, Some(folder))
     }
 
     fn saved(
-        config: Config,
+        settings: Settings,
         trainer: Trainer,
         backend: Backend,
         folder: Option<Folder>,
     ) -> Result<Self> {
         let mut run = Self {
-            config,
+            settings,
             trainer,
             backend,
             folder,
-            sitting: Instant::now(),
+            started_at: Instant::now(),
             next_save: Instant::now(),
             broken: false,
             is_saved: false,
@@ -164,7 +176,7 @@ impl Run {
     /// `watch` is called several times a second or more. After an error, the folder holds the last
     /// save, whole.
     pub fn train(&mut self, mut watch: impl FnMut(&Self) -> ControlFlow<()>) -> Result<Ending> {
-        self.sitting = Instant::now();
+        self.started_at = Instant::now();
         let ending = loop {
             let ours =
                 self.ending().or_else(|| watch(self).break_value().map(|()| Ending::Interrupted));
@@ -173,7 +185,7 @@ impl Run {
             {
                 break ending;
             }
-            self.play_stint(u32::MAX)?;
+            self.advance(u32::MAX)?;
         };
         if !self.is_saved {
             self.save()?;
@@ -182,16 +194,16 @@ impl Run {
     }
 
     /// Trains for a fraction of a second, and saves if it is time to. Meanwhile the
-    /// [live arena](Self::live_arena) plays no more than `max_ticks`.
+    /// [live environment](Self::live) plays no more than `max_ticks`.
     ///
     /// It is for callers that set the pace, and that watch [`Self::ending`] and [save](Self::save)
     /// at the end themselves. The pace changes nothing that is bred.
-    pub fn play_stint(&mut self, max_ticks: u32) -> Result<()> {
+    pub fn advance(&mut self, max_ticks: u32) -> Result<()> {
         self.check_unbroken()?;
         self.is_saved = false;
         self.backend.expect(self.time_left());
         self.trainer
-            .play_stint(&self.config, &mut self.backend, max_ticks)
+            .advance(&self.settings, &mut self.backend, max_ticks)
             .inspect_err(|_| self.broken = true)?;
         if Instant::now() >= self.next_save { self.save() } else { Ok(()) }
     }
@@ -199,13 +211,10 @@ impl Run {
     /// Writes its folder now.
     pub fn save(&mut self) -> Result<()> {
         self.check_unbroken()?;
-        debug_assert!(
-            self.trainer.is_sound(&self.config).unwrap_or(true),
-            "a resume would refuse it"
-        );
+        debug_assert!(self.trainer.is_valid(&self.settings), "a resume would refuse it");
         let started = Instant::now();
         if let Some(folder) = &mut self.folder {
-            for note in folder.save(&self.config, &self.trainer)? {
+            for note in folder.save(&self.settings, &self.trainer)? {
                 if !self.notes.contains(&note) {
                     self.notes.push(note);
                 }
@@ -219,8 +228,12 @@ impl Run {
     /// A guess at how long it has to go, from its pace so far.
     fn time_left(&self) -> Duration {
         let Progress { steps, time, .. } = self.trainer.progress;
-        let by_time = self.config.time.map(|limit| limit.0.saturating_sub(self.sitting.elapsed()));
-        let by_steps = self.config.steps.map(|Steps(budget)| {
+        let by_time = self
+            .settings
+            .config
+            .time
+            .map(|limit| limit.0.saturating_sub(self.started_at.elapsed()));
+        let by_steps = self.settings.config.steps.map(|Steps(budget)| {
             let left =
                 time.as_secs_f64() * budget.saturating_sub(steps) as f64 / steps.max(1) as f64;
             Duration::try_from_secs_f64(left).unwrap_or(Duration::MAX)
@@ -241,39 +254,45 @@ impl Run {
     /// The limit that it has reached, if any.
     pub fn ending(&self) -> Option<Ending> {
         let is_reached = |budget: Steps| self.trainer.settled_steps() >= budget.0;
-        if self.is_spent || self.config.steps.is_some_and(is_reached) {
+        if self.is_spent || self.settings.config.steps.is_some_and(is_reached) {
             return Some(Ending::Finished);
         }
-        self.config
+        self.settings
+            .config
             .time
-            .is_some_and(|limit| self.sitting.elapsed() >= limit.0)
+            .is_some_and(|limit| self.started_at.elapsed() >= limit.0)
             .then_some(Ending::OutOfTime)
     }
 
     /// Members of the current population, to look at. Any indices will do.
-    pub fn specimens(&self, indices: Range<usize>) -> Vec<Agent> {
-        self.trainer.learner.specimens(indices)
+    pub fn samples(&self, indices: Range<usize>) -> Vec<Policy> {
+        self.trainer.learner.samples(&self.settings.setup, &self.settings.tables, indices)
     }
 
-    /// The first arena of a `classic` run.
-    pub fn live_arena(&self) -> Option<LiveArena<'_>> {
-        self.trainer.learner.live_arena()
+    /// The first environment of a learner that breeds in place, as `classic` does.
+    pub fn live(&self) -> Option<Live<'_>> {
+        self.trainer.learner.live(&self.settings.tables)
+    }
+
+    /// Its world, under its rules.
+    pub fn world(&self) -> &AnyWorld {
+        &self.settings.setup.world
     }
 
     /// Its settings, with the defaults filled in.
     pub fn config(&self) -> &Config {
-        &self.config
+        &self.settings.config
     }
 
     /// An estimate of the most memory that it will take on this host, in bytes. Each further round
     /// adds some hundreds.
     pub fn footprint(&self) -> u64 {
-        footprint(&self.config, &self.backend) + BYTES_PER_ROUND * self.history().len() as u64
+        self.settings.footprint(&self.backend) + self.trainer.history.footprint()
     }
 
     /// The seed that decides it.
     pub fn seed(&self) -> u64 {
-        self.trainer.progress.seed
+        self.settings.setup.seed
     }
 
     /// What it runs on.
@@ -294,7 +313,7 @@ impl Run {
         }
     }
 
-    /// Time spent training, over all sittings.
+    /// Time spent training, in all.
     pub fn time(&self) -> Duration {
         self.trainer.progress.time
     }
@@ -309,34 +328,32 @@ impl Run {
         &self.trainer.history
     }
 
-    /// The best snake so far. There is none until the first round ends.
+    /// The best policy so far. There is none until the first round ends.
     pub fn champion(&self) -> Option<&Champion> {
         self.trainer.champions.last()
     }
 
-    /// Every snake that has been its champion, in order.
+    /// Every policy that has been its champion, in order.
     pub fn champions(&self) -> &[Champion] {
         &self.trainer.champions
     }
 
-    /// What the user should know of since it was opened, such as a file that it could not update.
+    /// What the user should know of since it was started_at, such as a file that it could not update.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
     /// Where the champion is saved, once there is one.
     pub fn champion_path(&self) -> std::path::PathBuf {
-        self.folder().join(model_name(CHAMPION, &self.config))
+        self.folder().join(model_name(CHAMPION))
     }
 }
 
-fn require_memory(config: &Config, backend: &Backend) -> Result<()> {
-    memory::require(format!("a population of {}", config.population()), footprint(config, backend))
-}
-
-fn open_backend(config: &Config, cluster: Cluster) -> Result<Backend> {
-    let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    Backend::for_world(&config.world()?, &options, config.demand(cluster.ranks()))
+fn require_memory(settings: &Settings, backend: &Backend) -> Result<()> {
+    memory::require(
+        format!("a population of {}", settings.setup.population),
+        settings.footprint(backend),
+    )
 }
 
 #[cfg(test)]
@@ -349,7 +366,7 @@ mod tests {
         let Some(_) = crate::gpu::testing::adapter() else { return };
         let champion = |mut run: Run| {
             run.train(|_| ControlFlow::Continue(())).unwrap();
-            run.champion().unwrap().agent().clone()
+            run.champion().unwrap().policy().clone()
         };
         let text =
             "seed = 1\npopulation = 20\nsteps = 30000\nbackend = 'cpu'\nrules.max_ticks = 200";
@@ -358,9 +375,9 @@ mod tests {
         for backend in [BackendKind::Gpu, BackendKind::GpuResident] {
             let mut run =
                 Run::create_numbered(folder.path(), Config { backend, ..config.clone() }).unwrap();
-            (0..2).for_each(|_| run.play_stint(u32::MAX).unwrap());
+            (0..2).for_each(|_| run.advance(u32::MAX).unwrap());
             run.save().unwrap();
-            run.backend.lose_device();
+            crate::arena::Engine::of(&mut run.backend).unwrap().lose_device();
             assert!(matches!(run.train(|_| ControlFlow::Continue(())), Err(Error::Gpu(_))));
             let path = run.folder().to_owned();
             drop(run);

@@ -6,7 +6,7 @@
 use prost::Message;
 
 use super::metrics::Metrics;
-use crate::world::World;
+use crate::env::Spec;
 
 /// The start of the file, for a run that `began` this many seconds after 1970.
 pub fn header(began: f64) -> Vec<u8> {
@@ -16,8 +16,8 @@ pub fn header(began: f64) -> Vec<u8> {
 
 /// A round's step is the run's total steps, so that runs of any population and algorithm compare.
 /// Its time is `began` plus the time spent training.
-pub fn event(round: &Metrics, world: &World, began: f64) -> Vec<u8> {
-    let summary = Some(Summary { value: scalars(round, world).collect() });
+pub fn event(round: &Metrics, spec: &Spec, began: f64) -> Vec<u8> {
+    let summary = Some(Summary { value: scalars(round, spec) });
     let (wall_time, step) = (began + round.seconds, round.steps as i64);
     record(&Event { wall_time, step, summary, file_version: None })
 }
@@ -31,26 +31,30 @@ fn record(event: &Event) -> Vec<u8> {
     bytes
 }
 
-fn scalars(round: &Metrics, world: &World) -> impl Iterator<Item = Value> {
-    let shared = [
-        ("result/champion", round.champion),
-        ("result/champion_sem", round.champion_sem),
-        ("result/best", round.best.into()),
-        ("result/mean", round.mean),
-        ("life/mean_ticks", round.mean_ticks),
-        ("life/wall", round.wall),
-        ("life/self", round.itself),
-        ("life/starved", round.starved),
-        match world {
-            World::Arena(_) => ("life/timeout", round.timeout),
-            World::Grid(_) => ("life/wins", round.wins),
-        },
-        ("training/generation", round.generation as f64),
-        ("training/mutation_rate", round.mutation_rate),
-    ];
-    let species = (round.species > 0).then_some(("training/species", round.species as f64));
-    let value = |(tag, value): (&str, f64)| Value { tag: tag.into(), number: Some(value as f32) };
-    shared.into_iter().chain(species).map(value)
+fn scalars(round: &Metrics, spec: &Spec) -> Vec<Value> {
+    let mut all = Vec::new();
+    let mut add = |group: &str, name: &str, value: f64| {
+        all.push(Value { tag: format!("{group}/{name}"), number: Some(value as f32) })
+    };
+    add("result", "champion", round.champion);
+    add("result", "champion_sem", round.champion_sem);
+    add("result", "best", round.best);
+    add("result", "mean", round.mean);
+    add("life", "mean_ticks", round.mean_ticks);
+    for (ending, share) in
+        spec.endings.iter().zip(round.endings).filter(|(ending, _)| ending.can_happen)
+    {
+        add("life", ending.name, share);
+    }
+    if spec.can_win {
+        add("life", "wins", round.wins);
+    }
+    add("training", "generation", round.generation as f64);
+    add("training", "mutation_rate", round.mutation_rate);
+    if round.species > 0 {
+        add("training", "species", round.species as f64);
+    }
+    all
 }
 
 /// TFRecord's checksum.

@@ -3,24 +3,19 @@
 use egui::Key;
 
 use super::pace::Speed;
-use crate::grid::Direction;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Pause,
     Resume,
-    TogglePause,
-    Steer(Direction),
-    HandOver,
+
     SingleStep,
     Slower,
     Faster,
     SetSpeed(Speed),
     ShowStatistics(bool),
     ToggleSolo,
-    FollowNext,
-    Fit,
-    SaveSnake,
+    Save,
     ToggleHelp,
     Quit,
 }
@@ -33,44 +28,27 @@ const FASTER: Binding = (&[Key::Plus, Key::Equals], Action::Faster, "Faster");
 const HELP: Binding = (&[Key::H, Key::F1], Action::ToggleHelp, "Show or hide this help");
 
 /// A to D and Space are the original program's.
-pub const ARENA: &[Binding] = &[
-    (&[Key::A], Action::Pause, "Pause the snakes and the training"),
+pub const ALL: &[Binding] = &[
+    (&[Key::A], Action::Pause, "Pause the play and the training"),
     (&[Key::B], Action::Resume, "Resume"),
     (&[Key::N, Key::Period], Action::SingleStep, "Play one tick"),
     SLOWER,
     FASTER,
     (&[Key::C], Action::ShowStatistics(true), "Show the statistics"),
     (&[Key::D], Action::ShowStatistics(false), "Hide the statistics"),
-    (&[Key::Space], Action::ToggleSolo, "Show the best snake alone, or go back"),
-    (&[Key::S], Action::SaveSnake, "Save the snake"),
+    (&[Key::Space], Action::ToggleSolo, "Show the champion alone, or go back"),
+    (&[Key::S], Action::Save, "Save the policy on show, or else the champion"),
     HELP,
     (&[Key::Q], Action::Quit, "Save the run and quit"),
-    (&[Key::F], Action::FollowNext, "Follow the next snake"),
-    (&[Key::Num0], Action::Fit, "Show the whole arena"),
 ];
 
-/// The arena's, less the last two, which move its camera.
-pub const GRID: &[Binding] = ARENA.split_at(ARENA.len() - 2).0;
-
-pub const GRID_PLAY: &[Binding] = &[
-    (&[Key::ArrowUp, Key::W], Action::Steer(Direction::Up), "Go up"),
-    (&[Key::ArrowLeft, Key::A], Action::Steer(Direction::Left), "Go left"),
-    (&[Key::ArrowDown, Key::S], Action::Steer(Direction::Down), "Go down"),
-    (&[Key::ArrowRight, Key::D], Action::Steer(Direction::Right), "Go right"),
-    (&[Key::Space], Action::TogglePause, "Start or pause"),
-    (&[Key::M], Action::HandOver, "Hand the snake to the model, or take it back"),
-    SLOWER,
-    FASTER,
-    HELP,
-    (&[Key::Escape, Key::Q], Action::Quit, "Leave"),
-];
+/// Those that are left beside a view that takes the keyboard.
+pub const FEW: &[Binding] =
+    &[SLOWER, FASTER, HELP, (&[Key::Escape, Key::Q], Action::Quit, "Leave")];
 
 /// A held key must not flicker these.
 fn is_toggle(action: Action) -> bool {
-    matches!(
-        action,
-        Action::ToggleSolo | Action::ToggleHelp | Action::TogglePause | Action::HandOver
-    )
+    matches!(action, Action::ToggleSolo | Action::ToggleHelp)
 }
 
 /// Takes this frame's key presses out of the input, so that no focused button acts on them too.

@@ -1,37 +1,19 @@
-//! The frame around either world: where the panels go, and what is written over the floor.
+//! The frame around any world: where the panels go, and what is written over the floor.
 
 use egui::{Align, Align2, FontId, Label, Layout, Panel, Rect, RichText, Ui, vec2};
 
-use super::keys::Action;
-use super::link::Controls;
-use super::{Mode, Setting, panels};
-use crate::life::{Death, Outcome};
 use crate::render::theme;
 
 /// A window smaller than these, in points, drops the side and bottom panels to leave room for the world.
 const MIN_WIDTH_FOR_PANELS: f32 = 900.0;
 const MIN_HEIGHT_FOR_PANELS: f32 = 520.0;
 
-pub fn title<R>(setting: &Setting<R>, controls: &Controls) -> String {
-    let solo = if controls.solo && setting.mode == Mode::Population { ", best alone" } else { "" };
-    let pace = if controls.paused { "paused".into() } else { controls.speed.to_string() };
-    format!("snakepit: {} ({pace}{solo})", setting.name)
-}
-
-pub fn top<R>(
-    ui: &mut Ui,
-    setting: &Setting<R>,
-    controls: &Controls,
-    statistics: bool,
-) -> Option<Action> {
-    let toolbar = |ui: &mut Ui| {
-        panels::toolbar(ui, &setting.name, controls, statistics, setting.mode == Mode::Population)
-    };
-    Panel::top("toolbar").frame(theme::panel_frame()).show(ui, toolbar).inner
+pub fn top<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    Panel::top("toolbar").frame(theme::panel_frame()).show(ui, contents).inner
 }
 
 pub fn side(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    optional(ui, Panel::right("snake").exact_size(theme::SIDE_PANEL_WIDTH), contents);
+    optional(ui, Panel::right("side").exact_size(theme::SIDE_PANEL_WIDTH), contents);
 }
 
 pub fn bottom(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
@@ -67,14 +49,4 @@ pub fn prompt(ui: &Ui, floor: Rect, text: String) {
     let place = Align2::CENTER_CENTER.anchor_size(at, text.size());
     painter.rect_filled(place.expand2(vec2(14.0, 8.0)), 8.0, theme::LINE.gamma_multiply(0.9));
     painter.galley(place.min, text, theme::TEXT);
-}
-
-/// How the user's life went.
-pub fn obituary(life: Outcome) -> String {
-    let end = match life.death {
-        Some(Death::Itself) => "hit yourself",
-        Some(death) => death.cause(),
-        None => "won",
-    };
-    format!("You ate {} and {end}.", life.eaten)
 }

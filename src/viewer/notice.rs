@@ -1,10 +1,6 @@
 //! A message that stays on show for a while.
 
-use std::path::PathBuf;
-
 use egui::Ui;
-
-use crate::error::Result;
 
 const SECONDS: f64 = 6.0;
 
@@ -27,10 +23,5 @@ impl Notice {
             ui.ctx().request_repaint_after_secs(left as f32);
             &*self.text
         })
-    }
-
-    /// What to say of an attempt to save a snake.
-    pub fn of_saving(saved: Result<PathBuf>) -> String {
-        saved.map_or_else(|error| error.to_string(), |path| format!("Saved {}", path.display()))
     }
 }

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use crate::arena::units::TICKS_PER_SECOND;
-
 /// After a stall, no more than this much time is caught up.
 const MAX_BACKLOG: Duration = Duration::from_secs(1);
 
@@ -25,9 +23,10 @@ impl Speed {
         Self::ALL.into_iter().rfind(|&speed| speed < self).unwrap_or(self)
     }
 
-    /// Flat out is a rate that no machine reaches, which keeps the arithmetic finite.
-    fn ticks_per_second(self) -> f64 {
-        (self.0 * f64::from(TICKS_PER_SECOND)).min(1e9)
+    /// Ticks a second, where this many are real time. Flat out is a rate that no machine reaches, which
+    /// keeps the arithmetic finite.
+    pub fn rate(self, real_time: u32) -> f64 {
+        (self.0 * f64::from(real_time)).min(1e9)
     }
 }
 
@@ -48,8 +47,7 @@ impl fmt::Display for Speed {
 pub struct Backlog(f64);
 
 impl Backlog {
-    pub fn accrue(&mut self, elapsed: Duration, speed: Speed) {
-        let rate = speed.ticks_per_second();
+    pub fn accrue(&mut self, elapsed: Duration, rate: f64) {
         self.0 = (self.0 + elapsed.as_secs_f64() * rate).min(MAX_BACKLOG.as_secs_f64() * rate);
     }
 
@@ -66,8 +64,8 @@ impl Backlog {
     }
 
     /// How long until a tick is due.
-    pub fn wait(&self, speed: Speed) -> Duration {
-        Duration::from_secs_f64((1.0 - self.0).max(0.0) / speed.ticks_per_second())
+    pub fn wait(&self, rate: f64) -> Duration {
+        Duration::from_secs_f64((1.0 - self.0).max(0.0) / rate)
     }
 }
 
@@ -108,7 +106,8 @@ mod tests {
             for wakes_per_second in [2, 7, 60, 144, 1000] {
                 let (mut backlog, mut played) = (Backlog::default(), 0);
                 for _ in 0..10 * wakes_per_second {
-                    backlog.accrue(Duration::from_secs(1) / wakes_per_second, Speed(speed));
+                    backlog
+                        .accrue(Duration::from_secs(1) / wakes_per_second, Speed(speed).rate(125));
                     played += backlog.due();
                     backlog.spend(backlog.due());
                 }
@@ -120,7 +119,7 @@ mod tests {
     #[test]
     fn a_long_stall_is_not_caught_up() {
         let mut backlog = Backlog::default();
-        backlog.accrue(Duration::from_secs(3600), Speed(1.0));
+        backlog.accrue(Duration::from_secs(3600), 125.0);
         assert_eq!(backlog.due(), 125);
     }
 }

@@ -8,7 +8,7 @@ use winit::window::Window;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, Device, INSTANCE, adapters};
-use crate::render::{Compositor, Overlay, View};
+use crate::render::{Compositor, Frame, Overlay};
 
 /// A surface that cannot be configured for this long never will be.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -67,7 +67,7 @@ impl Screen {
     }
 
     /// Draws the world and then the panels, unless the window has nothing to draw on just now.
-    pub fn draw(&mut self, view: Option<&View>, overlay: Overlay) -> Result<()> {
+    pub fn draw(&mut self, view: Option<&Frame>, overlay: Overlay) -> Result<()> {
         let frame = view.map_or(Ok(None), |_| self.acquire());
         let target = frame.as_ref().ok().and_then(Option::as_ref).map(|frame| &frame.texture);
         self.compositor.draw(&self.gpu, target.zip(view), overlay);

@@ -3,43 +3,36 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Ui, ViewportId};
+use egui::ViewportId;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use super::link::Link;
+use super::app::App;
 use super::screen::Screen;
+use super::shared::Shared;
 use crate::error::{Error, Result};
-use crate::render::{Overlay, View, theme};
+use crate::render::{Overlay, theme};
 
 /// The least time between frames on a software adapter, which takes it from the training.
 const SOFTWARE_FRAME_INTERVAL: Duration = Duration::from_millis(33);
 
-/// Another thread has published a snapshot, or asked to close.
+/// Another thread has something new to show, or asked to close.
 pub struct Wake;
 
-/// What a window shows.
-pub trait Show {
-    fn title(&self) -> String;
-
-    /// Lays out a frame, and returns what goes under its panels.
-    fn show(&mut self, ui: &mut Ui) -> Option<View>;
-}
-
-pub fn run(event_loop: EventLoop<Wake>, app: &mut dyn Show, link: &Link) -> Result<()> {
-    let mut shell = Shell { app, link, open: None, result: Ok(()) };
+pub fn run(event_loop: EventLoop<Wake>, app: &mut App, shared: &Shared) -> Result<()> {
+    let mut shell = Shell { app, shared, open: None, result: Ok(()) };
     event_loop
         .run_app(&mut shell)
         .map_err(|cause| Error::Display(format!("the window failed: {cause}")))?;
     shell.result
 }
 
-struct Shell<'a> {
-    app: &'a mut dyn Show,
-    link: &'a Link,
+struct Shell<'a, 'b> {
+    app: &'a mut App<'b>,
+    shared: &'a Shared,
     open: Option<Open>,
     result: Result<()>,
 }
@@ -95,31 +88,32 @@ impl Open {
         self.next_frame = self.next_frame.into_iter().chain(wanted).min();
     }
 
-    fn draw(&mut self, app: &mut dyn Show) -> Result<()> {
+    fn draw(&mut self, app: &mut App) -> Result<()> {
         (self.last_frame, self.next_frame) = (Instant::now(), None);
         let context = self.input.egui_ctx().clone();
         let mut world = None;
-        let mut output =
-            context.run_ui(self.input.take_egui_input(&self.window), |ui| world = app.show(ui));
+        let mut output = context
+            .run_ui(self.input.take_egui_input(&self.window), |ui| world = Some(app.show(ui)));
         self.input
             .handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.schedule(output.viewport_output[&ViewportId::ROOT].repaint_delay);
-        if app.title() != self.title {
-            self.title = app.title();
+        let title = app.title();
+        if title != self.title {
+            self.title = title;
             self.window.set_title(&self.title);
         }
         self.screen.draw(world.as_ref(), Overlay::new(&context, output))
     }
 }
 
-impl Shell<'_> {
+impl Shell<'_, '_> {
     fn fail(&mut self, error: Error) {
         self.result = Err(error);
-        self.link.close();
+        self.shared.close();
     }
 }
 
-impl ApplicationHandler<Wake> for Shell<'_> {
+impl ApplicationHandler<Wake> for Shell<'_, '_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match Open::new(event_loop, self.app.title()) {
             Ok(open) => self.open = Some(open),
@@ -134,11 +128,11 @@ impl ApplicationHandler<Wake> for Shell<'_> {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = self.open.as_mut().filter(|_| !self.link.controls().closing) else {
+        let Some(open) = self.open.as_mut().filter(|_| !self.shared.controls().closing) else {
             return;
         };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.link.close(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.shared.close(),
             WindowEvent::RedrawRequested => {
                 open.draw(self.app).unwrap_or_else(|error| self.fail(error))
             }
@@ -154,7 +148,7 @@ impl ApplicationHandler<Wake> for Shell<'_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.link.controls().closing {
+        if self.shared.controls().closing {
             return event_loop.exit();
         }
         let Some(open) = &mut self.open else { return };
@@ -169,6 +163,6 @@ impl ApplicationHandler<Wake> for Shell<'_> {
         // The surface must go before the connection to the display does.
         self.open = None;
         // After Cmd-Q, macOS ends the process as soon as this returns.
-        self.link.close_and_wait();
+        self.shared.close_and_wait();
     }
 }

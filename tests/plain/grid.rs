@@ -5,8 +5,8 @@
 
 use std::collections::VecDeque;
 
-use snakepit::agent::NeatGenome;
 use snakepit::grid::{Cell, Direction, Game};
+use snakepit::policy::NeatGenome;
 
 /// A game's cells, row by row.
 struct Map<'a> {
@@ -63,7 +63,7 @@ impl<'a> Map<'a> {
 }
 
 /// NEAT's 64 inputs.
-pub fn survey(game: &Game) -> Vec<f32> {
+pub fn float_inputs(game: &Game) -> Vec<f32> {
     let (map, head, food, board) = (Map::new(game), game.head(), game.food(), game.board());
     let mut inputs = Vec::with_capacity(64);
     for (x, y) in [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)] {
@@ -102,7 +102,7 @@ pub fn survey(game: &Game) -> Vec<f32> {
 }
 
 /// DQN's 14 inputs.
-pub fn glance(game: &Game, is_looping: bool) -> Vec<f32> {
+pub fn bit_inputs(game: &Game, is_looping: bool) -> Vec<f32> {
     let (map, head, food, tail, heading) =
         (Map::new(game), game.head(), game.food(), game.tail(), game.heading());
     let candidates = [0, 1, 3].map(|quarters| head.toward(heading.turned(quarters)));

@@ -10,7 +10,7 @@ use std::f64::consts::{PI, TAU};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use snakepit::arena::Rules;
-use snakepit::life::Death;
+use snakepit::worlds::snake::Death;
 
 pub type Xy = [f64; 2];
 
@@ -164,7 +164,7 @@ impl World {
     /// A sector's nearest wall point is straight toward a wall, or else just inside one of its edges.
     fn nearest_wall_points(&self) -> impl Iterator<Item = Xy> {
         let edges = (-8..=8).flat_map(|edge| {
-            [-1e-9, 1e-9].map(|nudge| self.heading + f64::from(edge) * SECTOR + nudge)
+            [-1e-9, 1e-9].map(|offset| self.heading + f64::from(edge) * SECTOR + offset)
         });
         edges.chain([0.0, PI / 2.0, PI, -PI / 2.0]).map(|angle| {
             let (head, size, ray) = (self.segments[0], self.size(), [angle.cos(), angle.sin()]);

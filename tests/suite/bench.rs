@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use snakepit::arena::{Pen, Physics, Rules};
+use snakepit::arena::{Handler, Physics, Rules};
 use snakepit::bench::{Plan, Workload};
 
 use crate::support::{Sandbox, has_adapter};
@@ -13,12 +13,12 @@ fn the_workloads_have_their_lengths_and_every_snake_its_own_genome() {
     let physics = Physics::new(&Rules::default()).unwrap();
     for (workload, lengths) in [(Workload::Short, 8.0..12.0), (Workload::Long, 41.0..49.0)] {
         let population = workload.populate(&physics, 5000).unwrap();
-        let snakes = || population.iter().map(|pen| &pen.arena().snakes[0]);
+        let snakes = || population.iter().map(|handler| &handler.arena().snakes[0]);
         let mean = snakes().map(|snake| snake.segments.len()).sum::<usize>() as f64 / 5000.0;
         assert!(lengths.contains(&mean), "{workload}: {mean}");
         assert!(snakes().all(|snake| snake.is_alive()));
         assert_eq!(
-            snakes().map(|snake| snake.brain.genome().0).collect::<HashSet<_>>().len(),
+            snakes().map(|snake| snake.network.genome().0).collect::<HashSet<_>>().len(),
             5000
         );
     }

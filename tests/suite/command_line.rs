@@ -16,7 +16,7 @@ fn train_says_what_it_made_and_its_advice_works() {
     for folder in ["runs/1", "runs/2"] {
         let printed = sandbox.ok(TINY);
         assert!(
-            printed.stdout.replace('\\', "/").contains(&format!("{folder}/champion.dna")),
+            printed.stdout.replace('\\', "/").contains(&format!("{folder}/champion.safetensors")),
             "{}",
             printed.stdout
         );

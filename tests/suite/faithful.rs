@@ -6,12 +6,12 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
 use snakepit::arena::{
-    Arena, Brain, Genome, Heading, Health, Kind, Physics, Point, Rules, Stepper, Turn, Vision,
+    Arena, Genome, Heading, Health, Kind, PackedNetwork, Physics, Point, Rules, Stepper, Turn,
+    Vision,
 };
-use snakepit::backend::{Summary, Tally};
-use snakepit::life::Death;
-use snakepit::life::Outcome;
+use snakepit::env::{Outcome, Summary, Tally};
 use snakepit::run::evaluate;
+use snakepit::worlds::snake::Death;
 
 use crate::plain::{self, Walls, World, Xy};
 use crate::support::{cpu, original, original_genome, random_arena, random_genome, rng};
@@ -112,7 +112,7 @@ fn assert_stages_match(ticks: &[Tick], may_stray: usize) {
     for tick in ticks {
         let mut stepper = Stepper::new(Physics::new(&tick.rules).unwrap());
         let mut arena =
-            Arena::new(stepper.physics(), 0, [Arc::new(Brain::new(tick.genome.clone()))]);
+            Arena::new(stepper.physics(), 0, [Arc::new(PackedNetwork::new(tick.genome.clone()))]);
         let snake = &mut arena.snakes[0];
         snake.segments = tick.before.segments.iter().copied().map(Point::from_pixels).collect();
         snake.heading = Heading::from_radians(tick.before.heading);
@@ -172,15 +172,15 @@ fn assert_stages_match(ticks: &[Tick], may_stray: usize) {
     );
 }
 
+const DEATHS: [Death; 3] = [Death::Wall, Death::Itself, Death::Starved];
+
 fn assert_scores_match(name: &str, ours: &Summary, (mean, sem): (f64, f64), deaths: [f64; 3]) {
     println!("{name}: {:.2} ± {:.2} for {mean:.2} ± {sem:.2}", ours.mean, ours.sem);
     assert!(
         (ours.mean - mean).abs() <= 3.0 * ours.sem.hypot(sem) + 0.02 * mean,
         "{name}: {ours:?}"
     );
-    for (ours, theirs) in
-        [ours.deaths.wall, ours.deaths.itself, ours.deaths.starved].into_iter().zip(deaths)
-    {
+    for (ours, theirs) in DEATHS.map(|death| ours.share(death)).into_iter().zip(deaths) {
         assert!((ours - theirs).abs() <= 0.08, "{name}: a share of {ours} for {theirs}");
     }
 }
@@ -338,7 +338,7 @@ fn a_new_genome_scores_as_in_the_oracle() {
 
     let play = |seed| {
         let world = World::new(&rules, seed).play(&genome.0, Walls::Exact);
-        Outcome { eaten: world.eaten, ticks: world.ticks, death: world.death }
+        Outcome::new(world.eaten.into(), world.ticks, world.death.unwrap().into())
     };
     let oracle = (0..600)
         .into_par_iter()
@@ -353,7 +353,7 @@ fn a_new_genome_scores_as_in_the_oracle() {
         "mutant",
         &ours,
         (oracle.mean, oracle.sem),
-        [oracle.deaths.wall, oracle.deaths.itself, oracle.deaths.starved],
+        DEATHS.map(|death| oracle.share(death)),
     );
 }
 
@@ -362,7 +362,8 @@ fn a_body_with_inertia_swings_as_in_the_oracle() {
     let gaps = [true, false].map(|inertia| {
         let rules = Rules { width: 8000, height: 8000, nibbles: 0, inertia, ..Rules::default() };
         let mut stepper = Stepper::new(Physics::new(&rules).unwrap());
-        let mut arena = Arena::new(stepper.physics(), 0, [Arc::new(Brain::new(Genome::ZERO))]);
+        let mut arena =
+            Arena::new(stepper.physics(), 0, [Arc::new(PackedNetwork::new(Genome::ZERO))]);
         let mut world = World::new(&Rules { inertia: true, ..rules }, 0);
         world.segments = (0..12).map(|index| [4000.0 - 40.0 * f64::from(index), 4000.0]).collect();
         arena.snakes[0].segments = world.segments.iter().copied().map(Point::from_pixels).collect();

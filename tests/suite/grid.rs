@@ -5,12 +5,13 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
-use snakepit::World;
-use snakepit::agent::{Agent, Link, NeatGenome, NeatNetwork, Node, Pilot};
+
 use snakepit::backend::{Backend, BackendOptions, SimdLevel};
-use snakepit::grid::{Board, Cell, Direction, Game, Glance, Survey, Surveyor, Variant};
-use snakepit::life::{Death, Outcome};
-use snakepit::run::evaluate;
+
+use snakepit::grid::{BitObservation, Board, Cell, Direction, FloatObserver, Game, Variant};
+use snakepit::policy::{Actor, Link, NeatGenome, NeatNetwork, Node, Policy};
+use snakepit::run::{Model, evaluate};
+use snakepit::worlds::snake::Death;
 
 use crate::plain_grid;
 use crate::support::{random_neat, rng};
@@ -18,7 +19,7 @@ use crate::support::{random_neat, rng};
 use Direction::{Down, Left, Right, Up};
 
 /// `3·safe + 1·to food − 0.5·to tail`, for each direction.
-fn linear_policy() -> Pilot {
+fn linear_policy() -> Policy {
     let link = |way: u32, (first, weight): (u32, f32)| Link {
         from: first + way,
         to: 64 + way,
@@ -30,7 +31,17 @@ fn linear_policy() -> Pilot {
         .flat_map(|way| [(35, 3.0), (25, 1.0), (31, -0.5)].map(|term| link(way, term)))
         .collect();
     let nodes = (64..68).map(|id| Node { id, bias: 0.0 }).collect();
-    Pilot::Neat(NeatNetwork::new(NeatGenome { fitness: 0.0, nodes, links }).unwrap().into())
+    NeatNetwork::new(NeatGenome { nodes, links, ..NeatGenome::empty([64, 4]) }).unwrap().into()
+}
+
+fn outputs(genome: NeatGenome, inputs: &[f32]) -> Vec<f32> {
+    let policy = NeatNetwork::new(genome).unwrap().into();
+    Actor::new(&policy, &Variant::Floats.spec()).unwrap().outputs(inputs).unwrap().into()
+}
+
+fn ending(game: &Game) -> (u32, u32, Option<Death>) {
+    assert!(game.is_over());
+    (game.eaten(), game.steps(), game.death())
 }
 
 /// A game on the variant's own board, whose first food is where a test wants it.
@@ -52,32 +63,26 @@ fn played(mut game: Game, moves: impl IntoIterator<Item = Direction>) -> Game {
 
 #[test]
 fn each_variant_has_its_start_and_its_hunger() {
-    let [neat, dqn] = [Variant::Neat, Variant::Dqn].map(|variant| game_with_food(variant, 0, 0));
+    let [neat, dqn] = [Variant::Floats, Variant::Bits].map(|variant| game_with_food(variant, 0, 0));
     assert_eq!((cells(&neat), neat.heading()), (vec![(10, 7), (9, 7), (8, 7)], Right));
     assert_eq!((cells(&dqn), dqn.heading()), (vec![(3, 4), (3, 5), (3, 6), (3, 7)], Up));
     // The second circles through the cell that its tail is leaving.
     for (game, ticks) in [(neat, 200), (dqn, 60)] {
         let circled = played(game, Direction::ALL.into_iter().cycle().take(1000));
-        assert_eq!(
-            circled.outcome(),
-            Some(Outcome { eaten: 0, ticks, death: Some(Death::Starved) })
-        );
+        assert_eq!(ending(&circled), (0, ticks, Some(Death::Starved)));
     }
 }
 
 #[test]
 fn reversing_goes_straight_on_and_walls_and_the_body_kill() {
-    let game = game_with_food(Variant::Dqn, 3, 3);
+    let game = game_with_food(Variant::Bits, 3, 3);
     let fed = played(game.clone(), [Down]);
     assert_eq!(
         (fed.eaten(), cells(&fed)[0], cells(&fed).len(), fed.hunger_limit()),
         (1, (3, 3), 5, 75)
     );
-    assert_eq!(played(fed, [Right, Down, Left]).outcome().unwrap().death, Some(Death::Itself));
-    assert_eq!(
-        played(game, [Left; 4]).outcome(),
-        Some(Outcome { eaten: 0, ticks: 4, death: Some(Death::Wall) })
-    );
+    assert_eq!(played(fed, [Right, Down, Left]).death(), Some(Death::Itself));
+    assert_eq!(ending(&played(game, [Left; 4])), (0, 4, Some(Death::Wall)));
 }
 
 #[test]
@@ -89,18 +94,19 @@ fn eating_the_last_free_cell_wins() {
         [Up, Right, Right, Down],
         [Up, Left, Left, Left],
     ];
-    let mut game = Game::new(Board::new(4, 4).unwrap(), Variant::Neat, 1);
+    let mut game = Game::new(Board::new(4, 4).unwrap(), Variant::Floats, 1);
     while !game.is_over() {
         game.step(route[game.head().y as usize][game.head().x as usize]);
     }
-    assert_eq!(game.outcome().map(|life| (life.eaten, life.death)), Some((13, None)));
+    assert_eq!((game.eaten(), game.death(), game.is_won()), (13, None, true));
     assert_eq!(played(game.clone(), [Up]), game);
 }
 
 #[test]
 fn food_falls_evenly_on_the_free_cells() {
     let mut counts = std::collections::HashMap::<_, u32>::new();
-    for game in (0..13_000).map(|seed| Game::new(Board::new(4, 4).unwrap(), Variant::Neat, seed)) {
+    for game in (0..13_000).map(|seed| Game::new(Board::new(4, 4).unwrap(), Variant::Floats, seed))
+    {
         assert!(!game.body().contains(&game.food()));
         *counts.entry(game.food()).or_default() += 1;
     }
@@ -112,9 +118,10 @@ fn food_falls_evenly_on_the_free_cells() {
 
 /// Plays well enough to grow long and get into loops, with some slips. Returns the moves made in a loop.
 fn assert_inputs_match(board: Board, variant: Variant, seed: u64, slips: f64) -> usize {
-    let (mut game, mut driver, rng) =
-        (Game::new(board, variant, seed), linear_policy().driver(), &mut rng(seed));
-    let (mut surveyor, mut is_looping, mut looped) = (Surveyor::new(), false, 0);
+    let (mut game, rng) = (Game::new(board, variant, seed), &mut rng(seed));
+    let (mut actor, mut own) =
+        (Actor::new(&linear_policy(), &Variant::Floats.spec()).unwrap(), FloatObserver::new());
+    let (mut observer, mut is_looping, mut looped) = (FloatObserver::new(), false, 0);
     let mut bodies = VecDeque::new();
     while !game.is_over() && game.steps() < 4000 {
         let length = game.body().len();
@@ -124,11 +131,11 @@ fn assert_inputs_match(board: Board, variant: Variant, seed: u64, slips: f64) ->
             && (is_looping || bodies.get(length) == Some(game.body()));
         looped += usize::from(is_looping);
         if !rng.random_bool(slips) {
-            assert_eq!(surveyor.survey(&game).0[..], plain_grid::survey(&game), "{game:?}");
+            assert_eq!(observer.observe(&game).0[..], plain_grid::float_inputs(&game), "{game:?}");
         }
         assert_eq!(
-            Glance::of(&game).inputs()[..],
-            plain_grid::glance(&game, is_looping),
+            BitObservation::of(&game).inputs()[..],
+            plain_grid::bit_inputs(&game, is_looping),
             "{game:?}"
         );
         let onto_tail =
@@ -139,7 +146,7 @@ fn assert_inputs_match(board: Board, variant: Variant, seed: u64, slips: f64) ->
         game.step(if rng.random_bool(slips) {
             Direction::ALL[rng.random_range(0..4)]
         } else {
-            chase.unwrap_or(driver.choose(&game))
+            chase.unwrap_or(Direction::ALL[actor.choose(&own.observe(&game).0).unwrap()])
         });
     }
     looped
@@ -154,7 +161,7 @@ proptest! {
 
     #[test]
     fn both_sets_of_inputs_match_a_plain_search(width in any_side(), height in any_side(), seed: u64, is_dqn: bool, slips in prop_oneof![Just(0.0), 0.0..0.01]) {
-        assert_inputs_match(Board::new(width, height).unwrap(), if is_dqn { Variant::Dqn } else { Variant::Neat }, seed, slips);
+        assert_inputs_match(Board::new(width, height).unwrap(), if is_dqn { Variant::Bits } else { Variant::Floats }, seed, slips);
     }
 
     #[test]
@@ -162,9 +169,9 @@ proptest! {
         let rng = &mut rng(seed);
         let genome = random_neat(rng, hidden, links);
         prop_assert_eq!(&NeatGenome::from_bytes(genome.to_string().as_bytes()).unwrap(), &genome);
-        let survey = Survey(std::array::from_fn(|_| rng.random()));
-        let ours = NeatNetwork::new(genome.clone()).unwrap().think(&survey, &mut Vec::new());
-        for (ours, theirs) in ours.into_iter().zip(plain_grid::think(&genome, &survey.0)) {
+        let inputs: [f32; 64] = std::array::from_fn(|_| rng.random());
+        let ours = outputs(genome.clone(), &inputs);
+        for (ours, theirs) in ours.into_iter().zip(plain_grid::think(&genome, &inputs)) {
             prop_assert!((f64::from(ours) - theirs).abs() < 1e-3);
         }
     }
@@ -173,7 +180,7 @@ proptest! {
 #[test]
 fn the_hint_follows_the_loop_rule() {
     let looped: usize = (0..200)
-        .map(|seed| assert_inputs_match(Variant::Dqn.board(), Variant::Dqn, seed, 0.0))
+        .map(|seed| assert_inputs_match(Variant::Bits.board(), Variant::Bits, seed, 0.0))
         .sum();
     assert!(looped > 1000, "only {looped} moves were in a loop");
 }
@@ -183,19 +190,21 @@ fn a_hidden_node_with_no_inputs_still_passes_its_bias_on() {
     let nodes =
         (64..69).map(|id| Node { id, bias: if id == 68 { 3f32.ln() } else { 0.0 } }).collect();
     let links = vec![Link { from: 68, to: 66, weight: 4.0, enabled: true, innovation: 0 }];
-    let network = NeatNetwork::new(NeatGenome { fitness: 0.0, nodes, links }).unwrap();
-    let sums = network.think(&Survey([1.0; 64]), &mut Vec::new());
-    assert_eq!(sums.map(|sum| (1000.0 * sum).round()), [0.0, 0.0, 3000.0, 0.0]);
+    let sums = outputs(NeatGenome { nodes, links, ..NeatGenome::empty([64, 4]) }, &[1.0; 64]);
+    assert!(sums.iter().map(|sum| (1000.0 * sum).round()).eq([0.0, 0.0, 3000.0, 0.0]));
 }
 
 #[test]
 fn the_linear_policy_scores_as_in_the_original_on_every_instruction_set() {
     let play = |simd, episodes| {
         let options = BackendOptions { simd, ..BackendOptions::default() };
-        let mut backend =
-            Backend::for_world(&World::Grid(Variant::Neat.board()), &options, Default::default())
-                .unwrap();
-        evaluate(&mut backend, &Agent::Grid(linear_policy()), episodes, 0, |_| ()).unwrap()
+        let mut backend = Backend::for_world(
+            &Model::built_in("champion-neat").unwrap().world(),
+            &options,
+            Default::default(),
+        )
+        .unwrap();
+        evaluate(&mut backend, &linear_policy(), episodes, 0, |_| ()).unwrap()
     };
     let summary = play(None, 1000);
     println!("{summary:?}");

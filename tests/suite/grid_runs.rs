@@ -59,7 +59,7 @@ fn what_the_grid_cannot_do_is_refused() {
     sandbox.refuses("train --algorithm neat --from champion-dqn", &[".genome", ".onnx"]);
     sandbox.refuses("train --from champion-neat", &[".dna", ".genome"]);
     sandbox.refuses("eval champion champion-neat", &["different worlds"]);
-    sandbox.refuses("eval champion-dqn champion-neat", &["different boards", "[grid]"]);
+    sandbox.refuses("eval champion-dqn champion-neat", &["different rules", "[grid]"]);
     assert!(!sandbox.path("runs").exists());
 }
 
@@ -154,13 +154,10 @@ fn a_bad_onnx_file_is_told_the_shape_expected() {
     sandbox.write("empty.onnx", "");
     sandbox.write("cut.onnx", &sandbox.read("batch.onnx")[..200]);
     sandbox.write("text.onnx", "version https://git-lfs");
-    for (name, found) in [
-        ("eleven-inputs", "11"),
-        ("four-outputs", "4 outputs"),
-        ("empty", "found"),
-        ("cut", "loaded"),
-        ("text", "loaded"),
-    ] {
+    for name in ["empty", "cut", "text"] {
+        sandbox.refuses(&format!("eval {name}.onnx"), &[name, "an ONNX model", "cannot be loaded"]);
+    }
+    for (name, found) in [("eleven-inputs", "11"), ("four-outputs", "4 outputs")] {
         sandbox.refuses(&format!("eval {name}.onnx"), &[name, "[batch, 14]", "[batch, 3]", found]);
     }
 }

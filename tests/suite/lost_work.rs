@@ -18,7 +18,7 @@ fn start(sandbox: &Sandbox, folder: &str) -> Run {
 fn play_a_round(run: &mut Run) {
     let rounds = run.history().len();
     while run.history().len() == rounds {
-        run.play_stint(u32::MAX).unwrap();
+        run.advance(u32::MAX).unwrap();
     }
 }
 
@@ -97,7 +97,7 @@ fn every_champion_is_kept_with_its_steps_and_its_rating() {
         assert!(round.generation == generation && episodes >= 4);
         assert!(history.iter().any(|round| round.steps >= steps && round.champion == mean));
         let model = Model::load(&sandbox.path("run").join(file)).unwrap();
-        assert!(!model.has_default_rules() && model.agent().to_bytes() != last);
+        assert!(!model.world().has_default_rules() && model.agent().to_bytes() != last);
         last = model.agent().to_bytes();
     }
     assert!(sandbox.files("run/champions").len() > 2 && last == sandbox.read("run/champion.dna"));

@@ -5,12 +5,19 @@ mod bench;
 mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
+mod envs;
 mod faithful;
 mod grid;
 mod grid_runs;
+mod layers;
 mod learning;
 mod lost_work;
+mod models;
 mod options;
+#[expect(dead_code, reason = "its `main` is for people")]
+#[path = "../../examples/own_world.rs"]
+mod own_world;
+mod pairs;
 mod parity;
 mod peers;
 mod pictures;
@@ -23,6 +30,7 @@ mod ranks;
 mod reporting;
 mod resume;
 mod rules;
+mod settings;
 mod shaders;
 mod stored;
 mod support;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use snakepit::arena::{Arena, Brain, Genome, Kind, Physics, Rules, SECTORS, Stepper, Vision};
+use snakepit::arena::{
+    Arena, Genome, Kind, PackedNetwork, Physics, Rules, SECTORS, Stepper, Vision,
+};
 use snakepit::learn::ClassicSettings;
 use snakepit::run::Config;
 
@@ -38,10 +40,9 @@ fn every_operator_changes_what_either_genetic_algorithm_breeds() {
             sandbox.ok(&format!("train --config choice.toml --algorithm {algorithm} --population {population} --steps 40k --out {index}"));
             sandbox.ok(&format!("train --resume {index} --steps 80k"));
             let (champion, metrics) = sandbox.fingerprint(&index.to_string());
-            assert_eq!(
-                Genome::from_bytes(&champion).unwrap().is_symmetric(),
-                choice.starts_with("symmetric")
-            );
+            let mut mirrored = Genome::from_bytes(&champion).unwrap();
+            mirrored.symmetrise();
+            assert_eq!(mirrored.0[..] == champion, choice.starts_with("symmetric"));
             assert!(!seen.contains(&metrics), "`{choice}` changes nothing in {algorithm}");
             seen.push(metrics);
         }
@@ -53,17 +54,17 @@ fn a_symmetric_snake_answers_a_mirrored_scene_with_the_opposite_turn() {
     let (rng, mut turns) = (&mut rng(1), 0);
     let mut stepper = Stepper::new(Physics::new(&Rules::default()).unwrap());
     for _ in 0..200 {
-        let brain = Arc::new(Brain::new(symmetrised(random_genome(rng, 30))));
-        let arena = Arena::new(stepper.physics(), 0, [brain.clone(), brain]);
+        let network = Arc::new(PackedNetwork::new(symmetrised(random_genome(rng, 30))));
+        let arena = Arena::new(stepper.physics(), 0, [network.clone(), network]);
         let mut visions = [Vision::default(); 2];
         for sector in 0..SECTORS {
             let (kind, level) = (Kind::ALL[rng.random_range(0..3)], rng.random());
             visions[0].set_sector(sector, kind, level);
             visions[1].set_sector(SECTORS - 1 - sector, kind, level);
         }
-        let thoughts = stepper.think(&arena, &visions).unwrap();
-        assert_eq!(thoughts[0].turn.share(), -thoughts[1].turn.share());
-        turns += usize::from(thoughts[0].turn.share() != 0.0);
+        let activities = stepper.think(&arena, &visions).unwrap();
+        assert_eq!(activities[0].turn.share(), -activities[1].turn.share());
+        turns += usize::from(activities[0].turn.share() != 0.0);
     }
     assert!(turns > 150);
 }

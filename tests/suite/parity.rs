@@ -1,13 +1,9 @@
 //! Every backend, thread count and instruction set gives the same bytes.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use snakepit::arena::{Arena, Brain, Physics, Rules, Stepper};
-use snakepit::backend::{
-    BackendKind, BackendOptions, Entrant, Episodes, ResidentTuning, SimdLevel,
-};
+use snakepit::arena::{Arena, Engine, Physics, Rules, Stepper};
+use snakepit::backend::{BackendKind, BackendOptions, Episodes, ResidentTuning, SimdLevel};
 
 use crate::support::{
     Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng, tiny,
@@ -69,10 +65,11 @@ fn advanced(
     rules: &Rules,
     options: &BackendOptions,
     mut arenas: Vec<Arena>,
-    stints: &[u32],
+    chunks: &[u32],
 ) -> (u64, Vec<Arena>) {
-    let mut backend = open(rules, options);
-    (stints.iter().map(|&ticks| backend.advance(&mut arenas, ticks).unwrap()).sum(), arenas)
+    let mut engine =
+        Engine::open(Physics::new(rules).unwrap(), options, Default::default()).unwrap();
+    (chunks.iter().map(|&ticks| engine.advance(&mut arenas, ticks).unwrap()).sum(), arenas)
 }
 
 proptest! {
@@ -95,7 +92,7 @@ proptest! {
             let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
             let resident = ResidentTuning { lanes, ticks: 7, ..ResidentTuning::default() };
             let mut backend = open(&rules, &BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) });
-            let steps = [3, 17].map(|ticks| backend.advance_alone(&mut found, ticks).unwrap()).iter().sum();
+            let steps = [3, 17].map(|ticks| Engine::of(&mut backend).unwrap().advance_alone(&mut found, ticks).unwrap()).iter().sum();
             prop_assert!((steps, found) == expected);
         }
     }
@@ -108,8 +105,8 @@ proptest! {
             for _ in 0..12 {
                 stepper.drift(arena).unwrap();
                 let visions = stepper.sense(arena).unwrap();
-                let thoughts = stepper.think(arena, &visions).unwrap();
-                stepper.act(arena, thoughts.iter().map(|thought| thought.turn)).unwrap();
+                let activities = stepper.think(arena, &visions).unwrap();
+                stepper.act(arena, activities.iter().map(|activity| activity.turn)).unwrap();
             }
         }
         for simd in SimdLevel::available() {
@@ -125,21 +122,18 @@ fn odd_populations_play_the_same_episodes_on_the_gpu() {
         return;
     }
     let rules = Rules { width: 400, height: 300, max_ticks: 60, ..Rules::default() };
-    let entrant = |index| Entrant {
-        brain: Arc::new(Brain::new(random_genome(&mut rng(index as u64), 40))),
-        seed: index as u64,
-    };
+    let setup = |index| (random_genome(&mut rng(index as u64), 40).into(), index as u64);
     let (mut cpu, mut gpu) = (cpu(&rules), open(&rules, &BackendOptions::of(BackendKind::Gpu)));
     // With fewer slots than episodes, the dead make way for the rest.
     let resident = ResidentTuning { slots: 4100, ..ResidentTuning::default() };
     let mut resident =
         open(&rules, &BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) });
     for count in [1, 3, 65, 4099, 9001, 2] {
-        let expected = Episodes::play_all(&mut cpu, count, entrant).unwrap();
+        let expected = Episodes::play_all(&mut cpu, count, setup).unwrap();
         assert_eq!(expected.len(), count);
         for backend in [&mut gpu, &mut resident] {
             assert!(
-                Episodes::play_all(backend, count, entrant).unwrap() == expected,
+                Episodes::play_all(backend, count, setup).unwrap() == expected,
                 "{count} episodes on {backend}"
             );
         }
@@ -148,16 +142,13 @@ fn odd_populations_play_the_same_episodes_on_the_gpu() {
 
 #[test]
 fn an_experts_whole_life_is_the_same_on_the_device() {
-    let (rules, brain) = (
-        Rules { width: 900, height: 600, ..Rules::default() },
-        Arc::new(Brain::new(original_genome("expert.dna"))),
-    );
-    let entrant = |index| Entrant { brain: brain.clone(), seed: index as u64 };
-    let play = |kind| {
-        Episodes::play_all(&mut open(&rules, &BackendOptions::of(kind)), 32, entrant).unwrap()
-    };
+    let (rules, genome) =
+        (Rules { width: 900, height: 600, ..Rules::default() }, original_genome("expert.dna"));
+    let setup = |index| (genome.clone().into(), index as u64);
+    let play =
+        |kind| Episodes::play_all(&mut open(&rules, &BackendOptions::of(kind)), 32, setup).unwrap();
     let expected = play(BackendKind::Cpu);
-    assert!(expected.iter().any(|outcome| outcome.eaten > 30));
+    assert!(expected.iter().any(|outcome| outcome.result > 30.0));
     if has_adapter() {
         assert_eq!(play(BackendKind::GpuResident), expected);
     }
@@ -166,15 +157,11 @@ fn an_experts_whole_life_is_the_same_on_the_device() {
 #[test]
 fn two_simulators_share_a_process() {
     let kind = if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu };
-    let brain = Arc::new(Brain::new(original_genome("expert.dna")));
+    let genome = original_genome("expert.dna");
     let play = |kind, sight| {
         let mut backend =
             open(&Rules { sight, max_ticks: 1500, ..Rules::default() }, &BackendOptions::of(kind));
-        Episodes::play_all(&mut backend, 20, |index| Entrant {
-            brain: brain.clone(),
-            seed: index as u64,
-        })
-        .unwrap()
+        Episodes::play_all(&mut backend, 20, |index| (genome.clone().into(), index as u64)).unwrap()
     };
     std::thread::scope(|scope| {
         for (sight, thread) in
@@ -246,5 +233,5 @@ fn one_seed_gives_one_grid_champion() {
         &[],
         3_288_908_701,
     );
-    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], 805_955_709);
+    assert_one_champion_everywhere("--algorithm dqn --population 9 --steps 60k", &[], 519_573_320);
 }

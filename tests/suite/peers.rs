@@ -8,10 +8,11 @@ use std::sync::Arc;
 use rand::RngExt;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use snakepit::agent::{Agent, NeatNetwork, Pilot};
-use snakepit::arena::{Arena, Brain, Physics, Rules, Stepper};
-use snakepit::grid::{Direction, Game, Survey, Surveyor, Variant};
+use snakepit::arena::{Arena, PackedNetwork, Physics, Rules, Stepper};
+use snakepit::grid::{FloatObserver, Game, Player, Variant};
+use snakepit::policy::{Actor, ByteNetwork, NeatNetwork, Policy, Shape};
 use snakepit::run::{Model, SavedRun};
+use snakepit::worlds;
 
 use crate::plain;
 use crate::support::{
@@ -37,12 +38,15 @@ fn ask<T: DeserializeOwned>(sandbox: &Sandbox, script: &str, arguments: &[&str])
     serde_json::from_str(&printed.stdout).unwrap()
 }
 
-/// What onnxruntime makes of an agent's export, which must have these widths.
-fn run_export(agent: &Agent, inputs: &[Vec<f64>], [from, to]: [usize; 2]) -> Vec<Vec<f64>> {
-    let (sandbox, name) = (Sandbox::new(), format!("snake.{}", agent.format().extension()));
-    sandbox.write(&name, agent.to_bytes());
+/// What onnxruntime makes of a policy's export, which must have these widths.
+fn run_export(policy: &Policy, inputs: &[Vec<f64>], [from, to]: [usize; 2]) -> Vec<Vec<f64>> {
+    let (sandbox, world) = (Sandbox::new(), worlds::fitting(policy, &worlds::all()).unwrap());
+    sandbox.write(
+        "snake.safetensors",
+        Model::new(policy.clone(), world).unwrap().to_safetensors().unwrap(),
+    );
     sandbox.write("inputs.json", json!(inputs).to_string());
-    sandbox.ok(&format!("export {name} -o snake.onnx"));
+    sandbox.ok("export snake.safetensors -o snake.onnx");
     let mut answer: serde_json::Value =
         ask(&sandbox, "run_onnx.py", &["snake.onnx", "inputs.json"]);
     assert_eq!(answer["shapes"], json!([["batch", from], ["batch", to]]));
@@ -58,27 +62,51 @@ fn an_exported_arena_snake_turns_as_it_does_here() {
     let mut stepper = Stepper::new(Physics::new(&Rules::default()).unwrap());
     let genomes = ["champion.dna", "expert.dna"].map(original_genome);
     for genome in genomes.into_iter().chain([random_genome(&mut rng(1), 127)]) {
-        let (brain, mut inputs, mut turns) = (Arc::new(Brain::new(genome)), Vec::new(), Vec::new());
-        let mut arena = Arena::new(stepper.physics(), 0, [brain.clone()]);
+        let (network, mut inputs, mut turns) =
+            (Arc::new(PackedNetwork::new(genome)), Vec::new(), Vec::new());
+        let mut arena = Arena::new(stepper.physics(), 0, [network.clone()]);
         while turns.len() < 3000 {
             let visions = stepper.sense(&arena).unwrap();
             inputs.push(visions[0].inputs().map(|level| f64::from(level) / 255.0).to_vec());
             turns.push(stepper.think(&arena, &visions).unwrap()[0].turn.share());
             (0..5).for_each(|_| stepper.tick(&mut arena, None).unwrap());
             if !arena.is_alive() {
-                arena.replace(stepper.physics(), 0, brain.clone());
+                arena.replace(stepper.physics(), 0, network.clone());
             }
         }
-        let exported = run_export(&Agent::Arena(brain.clone()), &inputs, [48, 1]).concat();
+        let exported = run_export(&network.genome().clone().into(), &inputs, [48, 1]).concat();
         for (inputs, exported) in inputs.into_iter().zip(&exported) {
-            let exact = plain::think(&brain.genome().0, &inputs.try_into().unwrap());
+            let exact = plain::think(&network.genome().0, &inputs.try_into().unwrap());
             assert!((exported - exact).abs() < 1e-3, "{exported} for {exact}");
         }
         let errors = || turns.iter().zip(&exported).map(|(ours, theirs)| (ours - theirs).abs());
         let (mean, worst) = (errors().sum::<f64>() / 3000.0, errors().fold(0.0, f64::max));
-        println!("{brain:?}: the turn is off by {mean:.4} on average, and {worst:.3} at worst");
+        println!("{network:?}: the turn is off by {mean:.4} on average, and {worst:.3} at worst");
         assert!(mean <= 0.015 && worst <= 0.3);
     }
+}
+
+/// What the NEAT champion sees in one game.
+fn observations_of_a_game() -> Vec<[f32; 64]> {
+    let mut player =
+        Player::new(&Model::built_in("champion-neat").unwrap().agent(), Variant::Floats).unwrap();
+    let (mut game, mut observer) =
+        (Game::new(Variant::Floats.board(), Variant::Floats, 0), FloatObserver::new());
+    let mut observations = Vec::new();
+    while !game.is_over() {
+        observations.push(observer.observe(&game).0);
+        game.step(player.choose(&game).unwrap());
+    }
+    observations
+}
+
+/// A grid policy's outputs for each of some observations: here, and from its export.
+fn ours_and_exported(policy: &Policy, observations: &[[f32; 64]]) -> [Vec<f32>; 2] {
+    let inputs: Vec<_> = observations.iter().map(|inputs| inputs.map(f64::from).to_vec()).collect();
+    let exported =
+        run_export(policy, &inputs, [64, 4]).concat().into_iter().map(|output| output as f32);
+    let mut actor = Actor::new(policy, &Variant::Floats.spec()).unwrap();
+    [actor.outputs(observations.as_flattened()).unwrap().into(), exported.collect()]
 }
 
 #[test]
@@ -86,42 +114,24 @@ fn an_exported_neat_snake_has_its_outputs_and_makes_its_moves() {
     if !has_module("onnxruntime") {
         return;
     }
-    let Some(Model::Grid(Pilot::Neat(champion), board)) = Model::built_in("champion-neat") else {
-        panic!("expected a NEAT champion");
-    };
-    let (mut game, mut surveyor) = (Game::new(board, Variant::Neat, 0), Surveyor::new());
-    let (mut driver, mut surveys, mut moves) =
-        (Pilot::Neat(champion.clone()).driver(), Vec::new(), Vec::new());
-    while !game.is_over() {
-        let direction = driver.choose(&game);
-        surveys.push(surveyor.survey(&game));
-        moves.push(direction);
-        game.step(direction);
-    }
-    let inputs: Vec<_> = surveys.iter().map(|survey| survey.0.map(f64::from).to_vec()).collect();
+    let (observations, champion) =
+        (observations_of_a_game(), Model::built_in("champion-neat").unwrap().agent());
     let others = [(0, 0), (3, 40), (12, 400)].map(|(hidden, links)| {
-        Arc::new(NeatNetwork::new(random_neat(&mut rng(2), hidden, links)).unwrap())
+        Policy::from(NeatNetwork::new(random_neat(&mut rng(2), hidden, links)).unwrap())
     });
-    for network in others.into_iter().chain([champion.clone()]) {
-        let exported = run_export(&Agent::Grid(Pilot::Neat(network.clone())), &inputs, [64, 4]);
-        for (survey, outputs) in surveys.iter().zip(&exported) {
-            for (sum, output) in network.think(survey, &mut Vec::new()).into_iter().zip(outputs) {
-                assert!((f64::from(sum) - output).abs() < 1e-4);
-            }
-        }
-        if network == champion {
-            let choice = |outputs: &Vec<f64>| {
-                Direction::ALL
-                    [(0..4).rev().max_by(|&a, &b| outputs[a].total_cmp(&outputs[b])).unwrap()]
-            };
-            let differ = exported.iter().map(choice).zip(&moves).filter(|(a, b)| a != *b).count();
-            assert_eq!(differ, 0, "of {}", moves.len());
-        }
+    for policy in others.into_iter().chain([champion.clone()]) {
+        let [ours, exported] = ours_and_exported(&policy, &observations);
+        assert!(ours.iter().zip(&exported).all(|(ours, theirs)| (ours - theirs).abs() < 1e-4));
+        let choice =
+            |outputs: &[f32]| (0..4).rev().max_by(|&a, &b| outputs[a].total_cmp(&outputs[b]));
+        assert!(
+            policy != champion || ours.chunks(4).map(choice).eq(exported.chunks(4).map(choice))
+        );
     }
 }
 
 #[test]
-fn an_exported_neat_snake_with_no_hidden_node_has_the_very_same_sums_however_large() {
+fn an_exported_network_with_no_hidden_node_has_the_very_same_sums_however_large() {
     if !has_module("onnxruntime") {
         return;
     }
@@ -129,13 +139,38 @@ fn an_exported_neat_snake_with_no_hidden_node_has_the_very_same_sums_however_lar
     let mut genome = random_neat(rng, 0, 200);
     genome.links.retain(|link| link.from < 64);
     genome.nodes.iter_mut().for_each(|node| node.bias += 40.0);
-    let network = Arc::new(NeatNetwork::new(genome).unwrap());
-    let surveys = [(); 200].map(|()| Survey(std::array::from_fn(|_| rng.random())));
-    let inputs = surveys.each_ref().map(|survey| survey.0.map(f64::from).to_vec());
-    let exported = run_export(&Agent::Grid(Pilot::Neat(network.clone())), &inputs, [64, 4]);
-    for (survey, outputs) in surveys.iter().zip(exported) {
-        let outputs: Vec<_> = outputs.into_iter().map(|output| output as f32).collect();
-        assert_eq!(outputs, network.think(survey, &mut Vec::new()));
+    let shape = Shape::of(&Variant::Floats.spec());
+    let bytes = (0..shape.genome_len()).map(|_| rng.random()).collect();
+    let observations = [(); 200].map(|()| std::array::from_fn(|_| rng.random()));
+    for policy in
+        [NeatNetwork::new(genome).unwrap().into(), ByteNetwork::new(shape, bytes).unwrap().into()]
+    {
+        let [ours, exported] = ours_and_exported(&policy, &observations);
+        assert_eq!(ours, exported);
+    }
+}
+
+#[test]
+fn python_reads_a_champions_metadata_and_weights() {
+    if !has_module("safetensors") {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.ok("train --config tiny.toml --population 4 --steps 1 --out run");
+    let read: serde_json::Value =
+        ask(&sandbox, "read_safetensors.py", &["run/champion.safetensors"]);
+    let (metadata, genome) = (&read["metadata"], sandbox.read("run/champion.dna"));
+    assert_eq!((&metadata["version"], &metadata["world"]), (&json!("1"), &json!("arena")));
+    assert!(metadata["rules"].as_str().unwrap().contains("width = 500"));
+    assert!(metadata["policy"].as_str().unwrap().contains("[48,16,16,2]"));
+    let second_neuron: Vec<_> = genome[49..98].iter().map(|&gene| gene as i8).collect();
+    assert_eq!(read["tensors"]["layers.0.weight"][1], json!(second_neuron[..48]));
+    assert_eq!(read["tensors"]["layers.0.bias"][1], second_neuron[48]);
+    for name in ["champion-neat", "champion-dqn"] {
+        sandbox.ok(&format!("export {name} -o {name}.safetensors"));
+        let read: serde_json::Value =
+            ask(&sandbox, "read_safetensors.py", &[&format!("{name}.safetensors")]);
+        assert_eq!(read["metadata"]["world"], "grid");
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use emath::{Pos2, Rect, pos2, vec2};
-use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules, Stepper};
+use egui::{Pos2, Rect, Vec2, pos2, vec2};
+use snakepit::arena::{
+    self, Arena, Genome, Heading, PackedNetwork, Physics, Point, Rules, Stepper,
+};
 use snakepit::gpu::adapters;
-use snakepit::render::{Camera, Canvas, Picture, Scene, palette};
+use snakepit::render::{Camera, Canvas, Picture, palette};
 
 use crate::support::{Sandbox, has_adapter, original};
 
@@ -15,7 +17,7 @@ fn still_life() -> (Stepper, Arena) {
     let stepper = Stepper::new(Physics::new(&rules).unwrap());
     let mut genome = Genome::ZERO;
     genome.set_hue(171);
-    let mut arena = Arena::new(stepper.physics(), 0, [Arc::new(Brain::new(genome))]);
+    let mut arena = Arena::new(stepper.physics(), 0, [Arc::new(PackedNetwork::new(genome))]);
     arena.snakes[0].heading = Heading::default();
     arena.snakes[0].segments =
         [200.0, 160.0, 120.0, 80.0].map(|x| Point::from_pixels([x, 150.0])).into();
@@ -37,8 +39,10 @@ impl Painting {
     ) -> Self {
         let vision = stepper.sense(arena).unwrap()[0];
         let rules = stepper.physics().rules();
-        let (camera, scene) =
-            (Camera::new(rules), Scene::new(rules, arena, with_vision.then_some((0, &vision))));
+        let (camera, scene) = (
+            Camera::new(rules.size()),
+            arena::scene(rules, arena, with_vision.then_some((0, &vision))),
+        );
         Self {
             picture: Canvas::new(&adapters()[0], width, height)
                 .unwrap()
@@ -79,7 +83,7 @@ fn a_snake_has_its_hue_a_paler_tail_and_eyes_and_a_nibble_is_red() {
             ([255; 4], palette::BACKDROP.to_array())
         );
     }
-    assert_eq!(painting.at(315.0, 200.0), palette::NIBBLE.to_array());
+    assert_eq!(painting.at(315.0, 200.0), palette::RED.to_array());
     assert_eq!(painting.at(300.0, 60.0), palette::FLOOR.to_array());
 }
 
@@ -95,7 +99,7 @@ fn circles_are_round_and_smooth_whatever_the_pictures_shape() {
         let ring = |radius: f32| {
             (90..270)
                 .map(|degrees| {
-                    pos2(80.0, 150.0) + radius * emath::Vec2::angled((degrees as f32).to_radians())
+                    pos2(80.0, 150.0) + radius * Vec2::angled((degrees as f32).to_radians())
                 })
                 .map(|at| painting.at(at.x, at.y))
                 .collect::<Vec<_>>()
@@ -134,7 +138,7 @@ fn a_replaced_snake_fades_away() {
         return;
     }
     let (mut stepper, mut arena) = still_life();
-    arena.replace(stepper.physics(), 0, Arc::new(Brain::new(Genome::ZERO)));
+    arena.replace(stepper.physics(), 0, Arc::new(PackedNetwork::new(Genome::ZERO)));
     arena.snakes[0].segments = vec![Point::from_pixels([40.0, 40.0])];
     let blues = [0, 150, 300].map(|tick| {
         arena.tick = tick;
@@ -157,7 +161,7 @@ fn render_writes_a_png_of_the_arenas_shape() {
     if has_adapter() {
         sandbox.ok("render expert.dna -o snake.png --size 320 --vision");
         let pixels = pixels_of_png(sandbox.read("snake.png"));
-        assert!(pixels.len() == 320 * 180 && pixels.contains(&palette::NIBBLE.to_array()));
+        assert!(pixels.len() == 320 * 180 && pixels.contains(&palette::RED.to_array()));
     }
 }
 

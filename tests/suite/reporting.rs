@@ -3,8 +3,8 @@
 use std::fs;
 use std::ops::ControlFlow;
 
-use snakepit::arena::{Arena, Brain, Genome, Physics, Rules, Stepper};
-use snakepit::run::{Config, Model, Run, SavedRun, save_agent};
+use snakepit::arena::{Arena, Genome, PackedNetwork, Physics, Rules, Stepper};
+use snakepit::run::{Config, Model, Run, SavedRun};
 
 use crate::support::{Sandbox, has_adapter, in_repository};
 
@@ -47,8 +47,7 @@ fn a_snake_that_was_bred_in_a_run_keeps_its_rules_and_eval_says_where_they_came_
         assert_eq!(printed.stdout, expected, "{model}");
         assert!(printed.stderr.contains("Rules: width = 500") && printed.stderr.contains(source));
     };
-    let saved =
-        save_agent(&sandbox.path("run"), &Model::load(&sandbox.path("run")).unwrap().agent());
+    let saved = Model::load(&sandbox.path("run")).unwrap().save_in(&sandbox.path("run"));
     assert_rules_from(
         &format!("run/{}", saved.unwrap().file_name().unwrap().display()),
         "checkpoint.bin",
@@ -60,12 +59,14 @@ fn a_snake_that_was_bred_in_a_run_keeps_its_rules_and_eval_says_where_they_came_
     }
     let (config, champion) = (text(&sandbox, "run/config.toml"), sandbox.read("run/champion.dna"));
     sandbox.write("run/config.toml", config.replace("width = 500", "width = 600"));
-    fs::remove_file(sandbox.path("run/champion.dna")).unwrap();
+    for name in ["run/champion.dna", "run/champion.safetensors"] {
+        fs::remove_file(sandbox.path(name)).unwrap();
+    }
     assert_rules_from("run", "checkpoint.bin");
 
     sandbox.write("run/config.toml", config);
     fs::remove_file(sandbox.path("run/checkpoint.bin")).unwrap();
-    sandbox.refuses("eval run", &["cannot read", "champion.dna"]);
+    sandbox.refuses("eval run", &["cannot read", "champion.safetensors"]);
     sandbox.write("run/champion.dna", champion);
     assert_rules_from("run/champion.dna", "config.toml");
     assert!(eval("champion").stderr.contains("Rules: the defaults"));
@@ -152,13 +153,13 @@ fn render_replays_the_episode_that_eval_played_and_says_how_it_ended() {
 #[test]
 fn a_dead_snakes_neurons_are_still_shown() {
     let mut stepper = Stepper::new(Physics::new(&Rules::default()).unwrap());
-    let mut arena = Arena::new(stepper.physics(), 0, [Brain::new(Genome::ZERO).into()]);
+    let mut arena = Arena::new(stepper.physics(), 0, [PackedNetwork::new(Genome::ZERO).into()]);
     while arena.is_alive() {
         stepper.tick(&mut arena, None).unwrap();
     }
-    let (vision, thought) = stepper.inspect(&arena, 0).unwrap();
+    let (vision, activity) = stepper.inspect(&arena, 0).unwrap();
     assert!(vision.sector(0).is_some_and(|(_, level)| level > 240));
-    assert_eq!(thought.hidden, [[128; 16]; 2]);
+    assert_eq!(activity.hidden, [[128; 16]; 2]);
 }
 
 #[test]
@@ -196,9 +197,9 @@ fn dqn_can_be_stopped_while_it_learns_from_its_founder() {
     let sandbox = Sandbox::new();
     let config = "algorithm = 'dqn'\nfrom = 'champion-dqn'\nseed = 1\npopulation = 4\nsteps = 1\ndqn.hidden = 32";
     sandbox.write("dqn.toml", config);
-    let (mut run, mut stints) =
+    let (mut run, mut chunks) =
         (Run::create(&sandbox.path("stopped"), Config::from_toml(config).unwrap()).unwrap(), 0..5);
-    run.train(|_| stints.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
+    run.train(|_| chunks.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
         .unwrap();
     assert_eq!(run.steps(), 0);
     drop(run);

@@ -21,8 +21,8 @@ const ALGORITHMS: [&str; 6] = [
     "--algorithm classic --population 16",
 ];
 
-/// Stops after every few stints, so that stops fall in every stage, and changes hardware each time.
-fn assert_many_sittings_equal_one(
+/// Stops after every few chunks, so that stops fall in every stage, and changes hardware each time.
+fn assert_many_invocations_equal_one(
     algorithm: Algorithm,
     population: usize,
     steps: u64,
@@ -44,20 +44,20 @@ fn assert_many_sittings_equal_one(
         .unwrap();
 
     drop(Run::create(&sandbox.path("pieces"), config).unwrap());
-    for sitting in 0.. {
+    for invocation in 0.. {
         let overrides = Overrides {
-            backend: Some(backends[sitting % backends.len()]),
-            threads: Some(1 + sitting % 3),
+            backend: Some(backends[invocation % backends.len()]),
+            threads: Some(1 + invocation % 3),
             ..Overrides::default()
         };
         let mut run = resume(&sandbox.path("pieces"), &overrides);
-        let mut stints = 0..1 + sitting % 4;
+        let mut chunks = 0..1 + invocation % 4;
         if run
-            .train(|_| stints.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
+            .train(|_| chunks.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
             .unwrap()
             == Ending::Finished
         {
-            assert!(sitting > 5, "{algorithm}");
+            assert!(invocation > 5, "{algorithm}");
             break;
         }
     }
@@ -65,21 +65,21 @@ fn assert_many_sittings_equal_one(
 }
 
 #[test]
-fn short_sittings_add_up_on_any_backend() {
+fn short_invocations_add_up_on_any_backend() {
     let backends =
         [BackendKind::Cpu, if has_adapter() { BackendKind::Gpu } else { BackendKind::Cpu }];
-    assert_many_sittings_equal_one(Algorithm::Ga, 70, 120_000, &backends);
-    assert_many_sittings_equal_one(Algorithm::Neat, 40, 60_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Dqn, 4, 40_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Es, 70, 120_000, &backends);
-    assert_many_sittings_equal_one(Algorithm::Ppo, 8, 20_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Classic, 16, 200_000, &backends);
+    assert_many_invocations_equal_one(Algorithm::Ga, 70, 120_000, &backends);
+    assert_many_invocations_equal_one(Algorithm::Neat, 40, 60_000, &[BackendKind::Cpu]);
+    assert_many_invocations_equal_one(Algorithm::Dqn, 4, 40_000, &[BackendKind::Cpu]);
+    assert_many_invocations_equal_one(Algorithm::Es, 70, 120_000, &backends);
+    assert_many_invocations_equal_one(Algorithm::Ppo, 8, 20_000, &[BackendKind::Cpu]);
+    assert_many_invocations_equal_one(Algorithm::Classic, 16, 200_000, &backends);
 }
 
 #[test]
 fn snakes_in_mid_life_move_on_and_off_the_device() {
     if has_adapter() {
-        assert_many_sittings_equal_one(
+        assert_many_invocations_equal_one(
             Algorithm::Ga,
             700,
             500_000,
@@ -89,9 +89,9 @@ fn snakes_in_mid_life_move_on_and_off_the_device() {
 }
 
 #[test]
-fn short_sittings_add_up_with_more_snakes_than_play_at_once() {
-    assert_many_sittings_equal_one(Algorithm::Ga, 4099, 1_500_000, &[BackendKind::Cpu]);
-    assert_many_sittings_equal_one(Algorithm::Classic, 1100, 1, &[BackendKind::Cpu]);
+fn short_invocations_add_up_with_more_snakes_than_play_at_once() {
+    assert_many_invocations_equal_one(Algorithm::Ga, 4099, 1_500_000, &[BackendKind::Cpu]);
+    assert_many_invocations_equal_one(Algorithm::Classic, 1100, 1, &[BackendKind::Cpu]);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_run_survives_being_killed_at_any_moment() {
         let first = sandbox.spawn(&format!("{start} --out killed"));
         wait_until("the run exists", || sandbox.path("killed/checkpoint.bin").exists());
         drop(first);
-        // A sitting this short is mostly loading and saving, so many kills land in a write.
+        // An invocation this short is mostly loading and saving, so many kills land in a write.
         for _ in 0..40 {
             let _killed = sandbox.spawn("train --resume killed --time 5ms");
             std::thread::sleep(Duration::from_micros(rng.random_range(0..40_000)));

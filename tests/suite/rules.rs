@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use snakepit::arena::{Arena, Brain, Genome, Heading, Kind, Physics, Point, Rules, Stepper};
-use snakepit::backend::{Entrant, Episodes};
-use snakepit::life::Death;
+use snakepit::arena::{
+    Arena, Engine, Genome, Heading, Kind, PackedNetwork, Physics, Point, Rules, Stepper,
+};
+use snakepit::backend::Episodes;
+use snakepit::worlds::snake::Death;
 
 use crate::support::cpu;
 
@@ -12,8 +14,11 @@ use crate::support::cpu;
 fn scene(rules: Rules, snakes: &[&[[f64; 2]]], nibbles: &[[f64; 2]]) -> (Stepper, Arena) {
     let stepper =
         Stepper::new(Physics::new(&Rules { nibbles: nibbles.len() as u32, ..rules }).unwrap());
-    let mut arena =
-        Arena::new(stepper.physics(), 0, snakes.iter().map(|_| Arc::new(Brain::new(Genome::ZERO))));
+    let mut arena = Arena::new(
+        stepper.physics(),
+        0,
+        snakes.iter().map(|_| Arc::new(PackedNetwork::new(Genome::ZERO))),
+    );
     for (snake, segments) in arena.snakes.iter_mut().zip(snakes) {
         snake.heading = Heading::default();
         snake.segments = segments.iter().copied().map(Point::from_pixels).collect();
@@ -106,8 +111,11 @@ fn a_snake_that_hits_a_wall_still_eats_and_its_score_is_halved() {
 #[test]
 fn births_fill_the_arena_and_face_its_centre() {
     let physics = Physics::new(&Rules::default()).unwrap();
-    let arena =
-        Arena::new(&physics, 1, std::iter::repeat_n(Arc::new(Brain::new(Genome::ZERO)), 4000));
+    let arena = Arena::new(
+        &physics,
+        1,
+        std::iter::repeat_n(Arc::new(PackedNetwork::new(Genome::ZERO)), 4000),
+    );
     let mut quarters = [0; 4];
     for snake in &arena.snakes {
         let [x, y] = snake.segments[0].pixels();
@@ -122,19 +130,19 @@ fn births_fill_the_arena_and_face_its_centre() {
 fn a_snake_that_only_circles_starves_or_times_out() {
     let mut circler = Genome::ZERO;
     circler.0[Genome::LEN - 2] = 127;
-    let brain = Arc::new(Brain::new(circler));
+
     for (hunger, ending) in [(0.02, (Death::Starved, 750)), (0.0, (Death::Timeout, 100_000))] {
         let rules = Rules { width: 16_000, height: 16_000, nibbles: 0, hunger, ..Rules::default() };
         let outcomes =
-            Episodes::play_all(&mut cpu(&rules), 1, |_| Entrant { brain: brain.clone(), seed: 1 })
-                .unwrap();
-        assert_eq!((outcomes[0].death.unwrap(), outcomes[0].ticks), ending);
+            Episodes::play_all(&mut cpu(&rules), 1, |_| (circler.clone().into(), 1)).unwrap();
+        assert_eq!((outcomes[0].ending, outcomes[0].ticks), (ending.0.into(), ending.1));
     }
 }
 
 #[test]
 fn an_arena_from_other_rules_is_refused() {
     let (_, arena) = scene(Rules::default(), &[&[MIDDLE]], &[]);
-    let refusal = cpu(&Rules::default()).advance(&mut [arena], 1).unwrap_err();
+    let refusal =
+        Engine::of(&mut cpu(&Rules::default())).unwrap().advance(&mut [arena], 1).unwrap_err();
     assert!(refusal.to_string().contains("expected 4 nibbles"));
 }

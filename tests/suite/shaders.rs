@@ -5,8 +5,8 @@ use std::process::Command;
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use snakepit::arena::{Physics, Rules};
-use snakepit::backend::{ResidentTuning, compute_shaders};
+use snakepit::arena::{Physics, Rules, compute_shaders};
+use snakepit::backend::ResidentTuning;
 
 use crate::support::{Sandbox, available};
 

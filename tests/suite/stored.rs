@@ -21,9 +21,9 @@ fn with_released(algorithm: &str) -> Sandbox {
 }
 
 /// The checksum of the first few of a learner's population.
-fn specimens(run: &Run) -> u32 {
-    let specimens = run.specimens(0..run.config().population().min(8));
-    crc32fast::hash(&specimens.iter().flat_map(|agent| agent.to_bytes()).collect::<Vec<_>>())
+fn samples(run: &Run) -> u32 {
+    let samples = run.samples(0..run.config().population().min(8));
+    crc32fast::hash(&samples.iter().flat_map(|policy| policy.to_bytes()).collect::<Vec<_>>())
 }
 
 /// `released.json` is what the release that wrote these runs made of them.
@@ -40,7 +40,7 @@ fn a_released_run_evaluates_and_goes_on_as_it_did() {
             assert_eq!(&scores[figure], expected, "{algorithm}'s {figure}");
         }
 
-        // The first sitting migrates it, and remakes its files from the checkpoint alone.
+        // The first invocation migrates it, and remakes its files from the checkpoint alone.
         before.keys().filter(|path| !path.ends_with("checkpoint.bin")).for_each(|path| {
             fs::remove_file(path).unwrap();
         });
@@ -54,7 +54,7 @@ fn a_released_run_evaluates_and_goes_on_as_it_did() {
             &folder,
             &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() },
         );
-        assert_eq!(specimens(&run), expected["specimens_on_opening"], "{algorithm}");
+        assert_eq!(samples(&run), expected["specimens_on_opening"], "{algorithm}");
         run.train(|run| match run.history().len() - history.len() {
             ..4 => ControlFlow::Continue(()),
             _ => ControlFlow::Break(()),
@@ -63,12 +63,12 @@ fn a_released_run_evaluates_and_goes_on_as_it_did() {
         let (old, new) = run.history().split_at(history.len());
         assert_eq!(old, history);
         let new = new.iter().map(|round| {
-            json!([round.generation, round.lives, round.best, round.mean, round.mean_ticks])
+            json!([round.generation, round.lives, round.best as u32, round.mean, round.mean_ticks])
         });
         assert_eq!(Value::from_iter(new), expected["next_rounds"], "{algorithm}");
         // The last bits of `dqn`'s weights followed the CPU that the release ran on.
         if algorithm != "dqn" {
-            assert_eq!(specimens(&run), expected["specimens_after"], "{algorithm}");
+            assert_eq!(samples(&run), expected["specimens_after"], "{algorithm}");
         }
     }
 }

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use snakepit::agent::{Link, NeatGenome, Node};
-use snakepit::arena::{Arena, Brain, Genome, Heading, Physics, Point, Rules};
+use snakepit::arena::{Arena, Genome, Heading, PackedNetwork, Physics, Point, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions};
 use snakepit::gpu::adapters;
+use snakepit::policy::{Link, NeatGenome, Node};
 use snakepit::run::{Model, Overrides, Run};
 use tempfile::TempDir;
 
@@ -99,7 +99,7 @@ pub fn original_genome(name: &str) -> Genome {
 }
 
 pub fn open(rules: &Rules, options: &BackendOptions) -> Backend {
-    Backend::open(Physics::new(rules).unwrap(), options, Default::default()).unwrap()
+    Backend::for_world(&rules.world().unwrap(), options, Default::default()).unwrap()
 }
 
 pub fn cpu(rules: &Rules) -> Backend {
@@ -127,16 +127,22 @@ pub fn random_neat(rng: &mut impl RngExt, hidden: u32, links: u32) -> NeatGenome
         let (weight, enabled) = (rng.random_range(-4.0..4.0), rng.random_bool(0.8));
         Link { from, to: order[to], weight, enabled, innovation }
     };
-    NeatGenome { fitness: 1e9 / 7.0, links: (0..links).map(link).collect(), nodes }
+    NeatGenome {
+        fitness: 1e9 / 7.0,
+        links: (0..links).map(link).collect(),
+        nodes,
+        inputs: 64,
+        outputs: 4,
+    }
 }
 
 /// An arena of snakes that face anywhere, with any weights, and with bodies that wander at random.
 pub fn random_arena(physics: &Physics, seed: u64, snakes: usize) -> Arena {
     let rng = &mut rng(seed);
     let spread = [8, 30, 127][rng.random_range(0..3)];
-    let brains: Vec<_> =
-        (0..snakes).map(|_| Arc::new(Brain::new(random_genome(rng, spread)))).collect();
-    let mut arena = Arena::new(physics, seed, brains);
+    let networks: Vec<_> =
+        (0..snakes).map(|_| Arc::new(PackedNetwork::new(random_genome(rng, spread)))).collect();
+    let mut arena = Arena::new(physics, seed, networks);
     for snake in &mut arena.snakes {
         snake.heading = Heading::from_radians(rng.random_range(0.0..7.0));
         let (mut at, mut angle) = (snake.segments[0].pixels(), snake.heading.radians());

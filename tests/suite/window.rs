@@ -178,7 +178,7 @@ fn with_no_display_the_viewer_points_to_render() {
         Printed::from(output.unwrap()).assert_refusal(&["needs a display", "snakepit render"]);
     }
     assert!(!sandbox.path("runs").exists());
-    sandbox.refuses("play expert.dna --world grid", &["other world"]);
+    sandbox.refuses("play expert.dna --world grid", &["(grid)", "48 inputs"]);
     sandbox.refuses("view missing.dna", &["missing.dna"]);
     sandbox.refuses("view expert.dna --steps 1M", &["--steps"]);
     sandbox.refuses("view expert.dna --backend gpu", &["--backend"]);

@@ -1,279 +1,224 @@
-//! Deep Q-learning (Mnih et al., 2015), on many boards at once, with replay and a target network.
+//! Deep Q-learning (Mnih et al., 2015), in many environments at once, with replay and a target network.
 //!
-//! Glances hide so much that learning settles early, on one of many policies of unequal worth. So a
-//! run is many short *attempts*, and the champion tests pick among them.
+//! Where observations hide much, learning settles early, on one of many policies of unequal worth.
+//! So a run is many short *attempts*, and the champion tests pick among them.
 
-mod backprop;
-mod explorer;
+mod explorers;
 mod imitation;
+mod q_network;
 mod replay;
+mod settings;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
 
-use fearless_simd::Level;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+pub use settings::DqnSettings;
 
 use super::adam::Adam;
-use super::{Origin, Report, streams};
-use crate::agent::perceptron::{Perceptron, Values};
-use crate::agent::{Agent, Format, QNetwork, first_maximum};
-use crate::backend::{Backend, Tally};
-use crate::error::{Result, check_range};
-use crate::grid::Board;
-use crate::life::MAX_COUNT;
-use explorer::Explorer;
+use super::backprop::approach;
+use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
+use super::streams;
+use crate::backend::{Backend, Cpu, Demand};
+use crate::env::{Actions, MAX_COUNT};
+use crate::error::Result;
+use crate::policy::{Network, Policy, PolicyKind};
+use explorers::{Explorers, MOVES};
 use imitation::Imitation;
-use replay::Replay;
+use q_network::{QNetwork, Targets};
+use replay::{Layout, Replay};
 
-/// In a *cycle*, each board makes this many moves, and then the network takes one step.
-const MOVES: usize = 32;
+/// In a *cycle*, the network takes one step, and then each environment makes some moves.
 const CYCLES_PER_ROUND: u64 = 64;
-const MOMENTUM: f32 = 0.9;
+const BETA_1: f32 = 0.9;
 /// The most networks remembered for the next champion test.
-const MAX_NOMINEES: usize = 16;
+const MAX_CANDIDATES: usize = 16;
 
-/// The settings of [`Algorithm::Dqn`](super::Algorithm::Dqn).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct DqnSettings {
-    /// Neurons in the hidden layer.
-    pub hidden: usize,
-    /// Adam's rate.
-    pub learning_rate: f64,
-    /// The rounds in an attempt, after which the network and ε start afresh.
-    pub attempt_rounds: u64,
-    /// γ: what a reward is worth one move sooner.
-    pub discount: f64,
-    /// The reward lost by dying, or by losing the way to the tail. Food's is 10.
-    pub death_penalty: f64,
-    /// The moves that are remembered, and at least a cycle's.
-    pub replay: usize,
-    /// How many of them are drawn for each step.
-    pub batch: usize,
-    /// The share of the way that the target network moves after each step.
-    pub target_rate: f64,
-    /// ε, the chance of a random move, halves in each round until it reaches this.
-    pub min_epsilon: f64,
-}
-
-impl Default for DqnSettings {
-    fn default() -> Self {
-        Self {
-            hidden: 512,
-            learning_rate: 0.003,
-            attempt_rounds: 14,
-            discount: 0.9,
-            death_penalty: 100.0,
-            replay: 100_000,
-            batch: 8192,
-            target_rate: 0.1,
-            min_epsilon: 0.001,
-        }
-    }
-}
-
-impl DqnSettings {
-    /// The memory that a remembered move takes.
-    pub(crate) const BYTES_PER_MOVE: usize = size_of::<replay::Transition>();
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        check_range("dqn.hidden", self.hidden, 1..=4096)?;
-        check_range("dqn.learning_rate", self.learning_rate, 0.0..=1.0)?;
-        check_range("dqn.attempt_rounds", self.attempt_rounds, 1..=1_000_000_000)?;
-        check_range("dqn.discount", self.discount, 0.0..=1.0)?;
-        check_range("dqn.death_penalty", self.death_penalty, 0.0..=10_000.0)?;
-        check_range("dqn.replay", self.replay, 1..=100_000_000)?;
-        check_range("dqn.batch", self.batch, 1..=1 << 20)?;
-        check_range("dqn.target_rate", self.target_rate, 0.0..=1.0)?;
-        check_range("dqn.min_epsilon", self.min_epsilon, 0.0..=1.0)
-    }
-}
-
+/// Each network is its parameters.
 #[derive(Serialize, Deserialize)]
 pub struct Dqn {
-    #[serde(skip)]
-    settings: DqnSettings,
-    #[serde(skip)]
-    founder: Option<Arc<QNetwork>>,
     /// Until it ends, the network is learning to be like the founder, and nothing is played.
     imitation: Option<Imitation>,
-    seed: u64,
     /// Cycles before this one.
     cycle: u64,
     /// The likeness of a founder, which each attempt starts from, with the least ε.
-    likeness: Option<Perceptron>,
-    network: Perceptron,
+    likeness: Option<Vec<f32>>,
+    network: Vec<f32>,
     /// It follows the network slowly. It also chooses the moves, since it has shed the network's jitter.
-    target: Perceptron,
+    target: Vec<f32>,
     optimiser: Adam,
-    explorers: Vec<Explorer>,
+    explorers: Explorers,
     replay: Replay,
     /// The target network after each of the last rounds, newest first. An attempt's first half is left
     /// out, unless it is the first attempt.
-    nominees: VecDeque<Perceptron>,
-    #[serde(skip)]
-    specimen: OnceLock<Option<Agent>>,
+    candidates: VecDeque<Vec<f32>>,
+}
+
+impl Learner for Dqn {
+    type Settings = DqnSettings;
+    const TRAITS: Traits = Traits {
+        kind: PolicyKind::Floats,
+        population: 256,
+        steps: 256_000_000,
+        demand: Demand::SoloEnvs,
+        candidates: Candidates::Snapshots,
+        refusal: |world| {
+            matches!(world.spec().actions, Actions::Continuous(_))
+                .then_some("values each of a few actions, and these are continuous")
+        },
+    };
+
+    fn new(setup: &Setup, settings: &DqnSettings, backend: &mut Backend) -> Result<Self> {
+        let q = QNetwork::new(setup, settings);
+        let likeness = match setup.founder.as_ref().map(Policy::network) {
+            Some(Network::Mlp(founder)) if *founder.architecture() == q.0 => {
+                Some(founder.parameters().to_vec())
+            }
+            _ => None,
+        };
+        let network =
+            likeness.clone().unwrap_or_else(|| q.random(&mut streams::breeder(&[setup.seed])));
+        Ok(Self {
+            imitation: (setup.founder.is_some() && likeness.is_none())
+                .then(|| Imitation::new(setup.seed)),
+            cycle: 0,
+            likeness,
+            optimiser: Adam::new(network.len(), BETA_1),
+            target: network.clone(),
+            network,
+            explorers: Explorers::new(setup, backend.cpu()),
+            replay: Replay::default(),
+            candidates: VecDeque::new(),
+        })
+    }
+
+    /// The replay buffer and its copy in a checkpoint, each environment with its latest moves, and a batch.
+    fn footprint(setup: &Setup, settings: &DqnSettings, _: &Backend) -> u64 {
+        let moves = 3 * settings.replay + 4 * MOVES * setup.population + 3 * settings.batch;
+        (moves * Layout::of(&setup.spec).len() * size_of::<f32>()) as u64
+            + 2 * setup.population as u64 * setup.world.bytes_per_env()
+    }
+
+    fn is_valid(&self, setup: &Setup, settings: &DqnSettings) -> bool {
+        let parameters = QNetwork::new(setup, settings).0.parameters();
+        let mut networks =
+            [&self.network, &self.target].into_iter().chain(&self.likeness).chain(&self.candidates);
+        self.cycle < MAX_COUNT
+            && (self.cycle < CYCLES_PER_ROUND || !self.candidates.is_empty())
+            && networks.all(|network| network.len() == parameters)
+            && self.optimiser.parameters() == parameters
+            && self.explorers.is_valid(setup)
+            && self.replay.is_valid(&setup.spec)
+    }
+
+    fn advance(
+        &mut self,
+        setup: &Setup,
+        settings: &DqnSettings,
+        backend: &mut Backend,
+        _: u32,
+    ) -> Result<Advance> {
+        let q = QNetwork::new(setup, settings);
+        if let Some(imitation) = &mut self.imitation {
+            if !imitation.advance(setup, backend, &q, &mut self.network, &mut self.optimiser)? {
+                (self.imitation, self.likeness) = (None, Some(self.network.clone()));
+                self.begin_attempt(self.network.clone());
+            }
+            return Ok((0, None));
+        }
+        let cpu = backend.cpu();
+        cpu.install(|| self.cycle(setup, settings, &q, cpu))?;
+        let steps = (setup.population * MOVES) as u64;
+        let is_last = self.cycle.is_multiple_of(CYCLES_PER_ROUND);
+        Ok((steps, is_last.then(|| self.end_round(setup, settings, steps * CYCLES_PER_ROUND))))
+    }
+
+    fn candidates(
+        &mut self,
+        setup: &Setup,
+        settings: &DqnSettings,
+        count: usize,
+    ) -> Result<Vec<Policy>> {
+        let q = QNetwork::new(setup, settings);
+        self.candidates.iter().take(count).map(|network| q.policy(network)).collect()
+    }
+
+    fn samples(&self, setup: &Setup, settings: &DqnSettings, indices: Range<usize>) -> Vec<Policy> {
+        let target = QNetwork::new(setup, settings).policy(&self.target);
+        target.map_or(Vec::new(), |target| vec![target; indices.len()])
+    }
 }
 
 impl Dqn {
-    pub fn new(settings: &DqnSettings, board: Board, origin: Origin<Arc<QNetwork>>) -> Self {
-        let network = Perceptron::new(&mut streams::breeder(&[origin.seed]), settings.hidden);
-        let explorer =
-            |index| Explorer::new(board, streams::breeder(&[origin.seed, u64::MAX, index]));
-        Self {
-            settings: settings.clone(),
-            seed: origin.seed,
-            cycle: 0,
-            founder: origin.founder.cloned(),
-            imitation: origin.founder.map(|_| Imitation::new(origin.seed)),
-            likeness: None,
-            optimiser: Adam::new(network.parameters.len(), MOMENTUM),
-            target: network.clone(),
-            nominees: VecDeque::new(),
-            network,
-            explorers: (0..origin.population as u64).map(explorer).collect(),
-            replay: Replay::new(),
-            specimen: OnceLock::new(),
-        }
-    }
-
-    /// Gives a saved one what its run holds for it.
-    pub fn restore(&mut self, settings: &DqnSettings, founder: Option<&Arc<QNetwork>>) {
-        (self.settings, self.founder) = (settings.clone(), founder.cloned());
-        self.replay.restore();
-    }
-
-    /// Whether it was saved whole.
-    pub fn is_sound(&self, population: usize, board: Board) -> bool {
-        let mut networks =
-            [&self.network, &self.target].into_iter().chain(&self.likeness).chain(&self.nominees);
-        self.explorers.len() == population
-            && self.cycle < MAX_COUNT
-            && (self.cycle < CYCLES_PER_ROUND || !self.nominees.is_empty())
-            && networks.all(|network| network.is_sound(self.settings.hidden))
-            && self.optimiser.parameters() == self.network.parameters.len()
-            && self.explorers.iter().all(|explorer| explorer.is_sound(board))
-            && self.replay.is_sound()
-    }
-
-    pub fn play_stint(&mut self, backend: &Backend) -> (u64, Option<Report>) {
-        if self.imitation.is_some() {
-            backend.install(|| self.imitate());
-            return (0, None);
-        }
-        let simd = backend.level();
-        backend.install(|| self.cycle(simd));
-        let steps = (self.explorers.len() * MOVES) as u64;
-        (
-            steps,
-            self.cycle
-                .is_multiple_of(CYCLES_PER_ROUND)
-                .then(|| self.end_round(steps * CYCLES_PER_ROUND)),
-        )
-    }
-
-    pub fn nominees(&self) -> impl Iterator<Item = Result<Agent>> {
-        self.nominees.iter().map(agent)
-    }
-
-    /// The target network, as of some moment in this round.
-    pub fn specimen(&self) -> Option<&Agent> {
-        self.specimen.get_or_init(|| agent(&self.target).ok()).as_ref()
-    }
-
-    fn imitate(&mut self) {
-        if let (Some(imitation), Some(founder)) = (&mut self.imitation, &self.founder)
-            && imitation.advance(&mut self.network, &mut self.optimiser, founder)
-        {
-            return;
-        }
-        (self.imitation, self.likeness) = (None, Some(self.network.clone()));
-        self.begin_attempt(self.network.clone());
-    }
-
-    fn begin_attempt(&mut self, network: Perceptron) {
-        self.optimiser = Adam::new(network.parameters.len(), MOMENTUM);
+    fn begin_attempt(&mut self, network: Vec<f32>) {
+        self.optimiser = Adam::new(network.len(), BETA_1);
         (self.target, self.network) = (network.clone(), network);
-        self.specimen.take();
     }
 
     /// The chance of a random move in a cycle.
-    fn epsilon(&self, cycle: u64) -> f64 {
-        let in_attempt = cycle % (self.settings.attempt_rounds * CYCLES_PER_ROUND);
+    fn epsilon(&self, settings: &DqnSettings, cycle: u64) -> f64 {
+        let in_attempt = cycle % (settings.attempt_rounds * CYCLES_PER_ROUND);
         let first = if self.likeness.is_some() { 0.0 } else { 1.0 };
         let halvings = in_attempt as f64 / CYCLES_PER_ROUND as f64;
-        (first * libm::exp2(-halvings)).max(self.settings.min_epsilon)
+        (first * libm::exp2(-halvings)).max(settings.min_epsilon)
     }
 
-    fn cycle(&mut self, simd: Level) {
-        let (settings, epsilon) = (&self.settings, self.epsilon(self.cycle));
-        let values = self.target.values(&self.replay.glances);
-        let worth: Vec<_> = values.iter().map(|&values| values[first_maximum(values)]).collect();
-        let evidence = self.replay.sample(
-            &mut streams::breeder(&[self.seed, self.cycle]),
-            settings.batch,
-            &worth,
-        );
-        let shortfall = |place: usize, values: Values| {
-            std::array::from_fn(|way| {
-                evidence[place].targets[way] - evidence[place].shares[way] * values[way]
-            })
-        };
-        let gradient = self.network.gradient(&self.replay.glances, shortfall);
-        climb(&mut self.network, &mut self.optimiser, &gradient, settings.learning_rate as f32);
-        self.target.approach(&self.network, settings.target_rate as f32);
+    fn cycle(
+        &mut self,
+        setup: &Setup,
+        settings: &DqnSettings,
+        q: &QNetwork,
+        cpu: &Cpu,
+    ) -> Result<()> {
+        let (layout, rng) =
+            (Layout::of(&setup.spec), &mut streams::breeder(&[setup.seed, self.cycle]));
+        self.replay.prepare(&setup.spec);
+        let batch = self.replay.sample(layout, rng, settings.batch);
+        let best = q.best(cpu.level, &self.target, batch.next.as_ref().unwrap_or(&batch.inputs));
+        let (mut targets, share) =
+            (Targets::new(q, &batch.inputs), (settings.batch as f32).recip());
+        for made in &batch.moves {
+            targets.add(
+                made.row,
+                made.action,
+                share,
+                made.reward + made.discount * best[made.next_row].1,
+            );
+        }
+        let gradient = q.gradient(cpu.level, &self.network, &batch.inputs, &targets);
+        self.optimiser.climb(&mut self.network, &gradient, settings.learning_rate as f32);
+        approach(&mut self.target, &self.network, settings.target_rate as f32);
 
-        let capacity = settings.replay.max(self.explorers.len() * MOVES);
-        let target = self.target.layers();
-        let policy = |glance| match self.replay.place(glance) {
-            Some(place) => first_maximum(values[place]),
-            None => first_maximum(target.values(&[glance])[0]),
-        };
-        let moves: Vec<_> = self
-            .explorers
-            .par_iter_mut()
-            .map(|explorer| explorer.explore(simd, settings, MOVES, epsilon, policy))
-            .collect();
-        moves.into_iter().flatten().for_each(|made| self.replay.remember(made, capacity));
+        let (target, epsilon) = (q.policy(&self.target)?, self.epsilon(settings, self.cycle));
+        let known =
+            |observation: &[f32]| self.replay.row_of(layout, observation).map(|row| best[row].0);
+        let moves = self.explorers.explore(setup, settings, cpu, epsilon, &target, known)?;
+        let capacity = settings.replay.max(setup.population * MOVES);
+        for record in moves.iter().flat_map(|records| records.chunks(layout.len())) {
+            self.replay.remember(layout, record, capacity);
+        }
         self.cycle += 1;
+        Ok(())
     }
 
-    fn end_round(&mut self, steps: u64) -> Report {
-        let mut lives = Tally::default();
-        self.explorers
-            .iter_mut()
-            .for_each(|explorer| lives.merge(&std::mem::take(&mut explorer.lives)));
-        let (round, length) = (self.cycle / CYCLES_PER_ROUND, self.settings.attempt_rounds);
+    fn end_round(&mut self, setup: &Setup, settings: &DqnSettings, steps: u64) -> Report {
+        let (round, length) = (self.cycle / CYCLES_PER_ROUND, settings.attempt_rounds);
         if round <= length || (round - 1) % length >= length / 2 {
-            self.nominees.push_front(self.target.clone());
-            self.nominees.truncate(MAX_NOMINEES);
+            self.candidates.push_front(self.target.clone());
+            self.candidates.truncate(MAX_CANDIDATES);
         }
         if round.is_multiple_of(length) {
-            let random = || {
-                Perceptron::new(
-                    &mut streams::breeder(&[self.seed, u64::MAX - 1, round]),
-                    self.settings.hidden,
-                )
-            };
+            let rng = &mut streams::breeder(&[setup.seed, u64::MAX - 1, round]);
+            let random = || QNetwork::new(setup, settings).random(rng);
             self.begin_attempt(self.likeness.clone().unwrap_or_else(random));
         }
-        self.specimen.take();
-        let mutation_rate = self.epsilon(self.cycle - CYCLES_PER_ROUND);
-        Report { generation: round, steps, lives, mutation_rate, species: 0 }
+        let mutation_rate = self.epsilon(settings, self.cycle - CYCLES_PER_ROUND);
+        Report {
+            generation: round,
+            steps,
+            lives: self.explorers.take_lives(),
+            mutation_rate,
+            species: 0,
+        }
     }
-}
-
-/// A champion is tested as the file that users get.
-fn agent(network: &Perceptron) -> Result<Agent> {
-    Agent::from_bytes(Format::Onnx, &network.to_onnx())
-}
-
-fn climb(network: &mut Perceptron, optimiser: &mut Adam, gradient: &[f32], rate: f32) {
-    network
-        .parameters
-        .iter_mut()
-        .zip(optimiser.steps(gradient))
-        .for_each(|(parameter, step)| *parameter += rate * step);
 }

@@ -1,133 +1,206 @@
 //! The moves that are remembered.
 //!
-//! Real play meets only about a thousand distinct glances. So however large a batch is, it is summed
-//! by glance first, and the network sees each of those once.
+//! In a world of few states, real play meets only about a thousand. So however large a batch is, it is
+//! summed by state first, and the network sees each of those once.
 
-use bytemuck::{Pod, Zeroable};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::QNetwork;
-use crate::agent::perceptron::Values;
-use crate::grid::Glance;
+use super::q_network::Rows;
+use crate::env::{Observations, Spec};
 use crate::learn::streams::Rng;
 
-/// A move, and what followed it.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Transition {
-    pub glance: Glance,
-    pub next: Glance,
-    /// Straight, right or left.
-    pub choice: u32,
+/// How a move is recorded, in floats: the observation before it, the one after, the action, the reward,
+/// and the discount on what follows. In a world of few states, an observation is its state.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    inputs: usize,
+    has_states: bool,
+}
+
+impl Layout {
+    pub fn of(spec: &Spec) -> Self {
+        Self { inputs: spec.observations.len, has_states: spec.observations.states().is_some() }
+    }
+
+    /// The floats that an observation takes.
+    pub fn width(self) -> usize {
+        if self.has_states { 1 } else { self.inputs }
+    }
+
+    /// The floats in a record.
+    pub fn len(self) -> usize {
+        2 * self.width() + 3
+    }
+
+    /// Writes an observation as a record holds it.
+    #[inline]
+    pub fn encode(self, observation: &[f32], place: &mut [f32]) {
+        match self.has_states {
+            true => place[0] = Observations::state_of(observation) as f32,
+            false => place[..self.inputs].copy_from_slice(observation),
+        }
+    }
+}
+
+/// A move that was drawn. Its observations are rows of a [`Batch`].
+pub struct Move {
+    pub row: usize,
+    pub next_row: usize,
+    pub action: usize,
     pub reward: f32,
-    /// The discount on the next glance's value, which is 0 if the game was over.
     pub discount: f32,
 }
 
-/// What a batch holds for one glance. Each choice has its share of the batch, and that times its mean target.
-#[derive(Clone, Copy, Default)]
-pub struct Evidence {
-    pub shares: Values,
-    pub targets: Values,
+pub struct Batch {
+    pub inputs: Rows,
+    /// The observations after the moves, unless they are among those before.
+    pub next: Option<Rows>,
+    pub moves: Vec<Move>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Replay {
     /// A ring, once it is full.
     #[serde(with = "crate::pod_bytes")]
-    moves: Vec<Transition>,
+    records: Vec<f32>,
     oldest: usize,
-    /// Every glance met so far.
-    pub glances: Vec<Glance>,
-    /// Each pattern's place in that list.
+    /// Every state met so far.
+    states: Vec<u16>,
+    /// Each state's place in that list.
     #[serde(skip)]
-    places: Vec<Option<u16>>,
+    rows: Vec<Option<u16>>,
 }
 
 impl Replay {
-    pub fn new() -> Self {
-        Self { places: vec![None; Glance::COUNT], ..Self::default() }
-    }
-
-    /// Works out what a saved one leaves out.
-    pub fn restore(&mut self) {
-        self.places = vec![None; Glance::COUNT];
-        for (place, glance) in self.glances.iter().enumerate() {
-            if let Some(known) = self.places.get_mut(glance.index()) {
-                *known = Some(place as u16);
+    /// Works out what a new or a saved one leaves out.
+    pub fn prepare(&mut self, spec: &Spec) {
+        if let Some(states) = spec.observations.states().filter(|_| self.rows.is_empty()) {
+            self.rows = vec![None; states];
+            for (row, &state) in self.states.iter().enumerate() {
+                self.rows[usize::from(state)] = Some(row as u16);
             }
         }
     }
 
     /// Whether a saved one's lists agree.
-    pub fn is_sound(&self) -> bool {
-        let is_known = |made: &Transition| {
-            (made.choice as usize) < QNetwork::OUTPUTS
-                && made.glance.index().max(made.next.index()) < Glance::COUNT
+    pub fn is_valid(&self, spec: &Spec) -> bool {
+        let (layout, mut is_known) =
+            (Layout::of(spec), vec![false; spec.observations.states().unwrap_or(0)]);
+        let is_new = |&state: &u16| {
+            is_known
+                .get_mut(usize::from(state))
+                .is_some_and(|known| !std::mem::replace(known, true))
         };
-        self.places.iter().flatten().count() == self.glances.len()
-            && self.oldest < self.moves.len().max(1)
-            && self.moves.iter().all(is_known)
+        let are_distinct = self.states.iter().all(is_new);
+        let is_valid = |record: &[f32]| {
+            let are_known =
+                record[..2].iter().all(|&state| is_known.get(state as usize) == Some(&true));
+            (are_known || !layout.has_states)
+                && (record[2 * layout.width()] as usize) < spec.widths()[1]
+        };
+        are_distinct
+            && self.records.len().is_multiple_of(layout.len())
+            && self.oldest < (self.records.len() / layout.len()).max(1)
+            && self.records.chunks(layout.len()).all(is_valid)
     }
 
-    pub fn place(&self, glance: Glance) -> Option<usize> {
-        self.places[glance.index()].map(usize::from)
+    /// An observation's row in every batch, if it is a state that has been met.
+    #[inline]
+    pub fn row_of(&self, layout: Layout, encoded: &[f32]) -> Option<usize> {
+        self.rows
+            .get(usize::from(encoded[0] as u16))
+            .filter(|_| layout.has_states)?
+            .map(usize::from)
     }
 
     /// Forgets the oldest, past `capacity`.
-    pub fn remember(&mut self, transition: Transition, capacity: usize) {
-        for glance in [transition.glance, transition.next] {
-            self.places[glance.index()].get_or_insert_with(|| {
-                self.glances.push(glance);
-                self.glances.len() as u16 - 1
+    #[inline]
+    pub fn remember(&mut self, layout: Layout, record: &[f32], capacity: usize) {
+        for &state in record[..2].iter().filter(|_| layout.has_states) {
+            self.rows[usize::from(state as u16)].get_or_insert_with(|| {
+                self.states.push(state as u16);
+                (self.states.len() - 1) as u16
             });
         }
-        if self.moves.len() < capacity {
-            return self.moves.push(transition);
+        if self.records.len() < capacity * record.len() {
+            return self.records.extend_from_slice(record);
         }
-        self.moves[self.oldest] = transition;
-        self.oldest = self.index_of(1);
+        self.records[self.oldest * record.len()..][..record.len()].copy_from_slice(record);
+        self.oldest += 1;
+        if self.oldest * record.len() == self.records.len() {
+            self.oldest = 0;
+        }
     }
 
-    /// Where a move is, by how many are older.
-    fn index_of(&self, older: usize) -> usize {
-        let index = self.oldest + older;
-        index.checked_sub(self.moves.len()).unwrap_or(index)
-    }
-
-    /// Draws a batch. `worth` is the target network's best value for each of [`Self::glances`].
-    pub fn sample(&self, rng: &mut Rng, batch: usize, worth: &[f32]) -> Vec<Evidence> {
-        let (mut evidence, share) =
-            (vec![Evidence::default(); self.glances.len()], (batch as f32).recip());
-        for _ in 0..if self.moves.is_empty() { 0 } else { batch } {
-            let Transition { glance, choice, reward, next, discount } =
-                self.moves[self.index_of(rng.random_range(0..self.moves.len()))];
-            if let (Some(place), Some(next)) = (self.place(glance), self.place(next)) {
-                evidence[place].shares[choice as usize] += share;
-                evidence[place].targets[choice as usize] +=
-                    share * (reward + discount * worth[next]);
+    /// Draws some moves, unless there are none yet.
+    pub fn sample(&self, layout: Layout, rng: &mut Rng, count: usize) -> Batch {
+        let (width, stored) = (layout.width(), self.records.len() / layout.len());
+        let mut draw = |_| {
+            let index = self.oldest + rng.random_range(0..stored);
+            &self.records[index.checked_sub(stored).unwrap_or(index) * layout.len()..]
+                [..layout.len()]
+        };
+        let drawn: Vec<_> = (0..if stored == 0 { 0 } else { count }).map(&mut draw).collect();
+        let decode = |(index, record): (usize, &&[f32])| {
+            let row = |start| self.row_of(layout, &record[start..]).unwrap_or(index);
+            let rest = &record[2 * width..];
+            Move {
+                row: row(0),
+                next_row: row(width),
+                action: (rest[0] as u8).into(),
+                reward: rest[1],
+                discount: rest[2],
             }
+        };
+        let moves = drawn.iter().enumerate().map(decode).collect();
+        if layout.has_states {
+            let write = |row: usize, inputs: &mut [f32]| {
+                Observations::write_state(self.states[row].into(), inputs)
+            };
+            return Batch {
+                inputs: Rows::new(self.states.len(), layout.inputs, write),
+                next: None,
+                moves,
+            };
         }
-        evidence
+        let [inputs, next] = [0, width].map(|start| {
+            Rows::new(drawn.len(), width, |row, inputs| {
+                inputs.copy_from_slice(&drawn[row][start..][..width])
+            })
+        });
+        Batch { inputs, next: Some(next), moves }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::Variant;
     use crate::learn::streams::breeder;
 
     #[test]
     fn a_batch_is_drawn_evenly_from_the_latest_moves() {
-        let [here, there] = [7, 3].map(|index| Glance::all().nth(index).unwrap());
-        let mut replay = Replay::new();
-        for (choice, reward, discount) in [(0, 9.0, 0.0), (1, 2.0, 0.5), (2, -10.0, 0.0)] {
-            replay.remember(Transition { glance: here, choice, reward, next: there, discount }, 2);
+        for spec in [Variant::Bits, Variant::Floats].map(Variant::spec) {
+            let (layout, mut replay) = (Layout::of(&spec), Replay::default());
+            replay.prepare(&spec);
+            for action in [0.0, 1.0, 2.0] {
+                let record = [
+                    vec![7.0; layout.width()],
+                    vec![3.0; layout.width()],
+                    vec![action, -action, 0.5],
+                ];
+                replay.remember(layout, &record.concat(), 2);
+            }
+            let Batch { moves, next, .. } = replay.sample(layout, &mut breeder(&[1]), 4096);
+            let share =
+                |action| moves.iter().filter(|made| made.action == action).count() as f64 / 4096.0;
+            assert!(share(0) == 0.0 && (share(1) - 0.5).abs() < 0.03 && replay.is_valid(&spec));
+            assert!(moves.iter().all(|made| made.reward == -(made.action as f32)));
+            assert_eq!(
+                (moves[9].row, moves[9].next_row),
+                if next.is_some() { (9, 9) } else { (0, 1) }
+            );
         }
-        let Evidence { shares, targets } =
-            replay.sample(&mut breeder(&[1]), 4096, &[100.0, 8.0])[0];
-        assert!(shares[0] == 0.0 && (shares[1] - 0.5).abs() < 0.03);
-        assert_eq!([1, 2].map(|choice| targets[choice] / shares[choice]), [6.0, -10.0]);
     }
 }

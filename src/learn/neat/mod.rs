@@ -1,154 +1,165 @@
 //! NEAT (Stanley and Miikkulainen, 2002): networks evolve their weights and their shapes, in species
 //! that shelter what is new.
 
-mod fitness;
 mod settings;
 mod species;
 mod structure;
 mod weights;
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
 pub use settings::NeatSettings;
 
-use super::streams::{self, Purpose};
-use super::{Origin, Report};
-use crate::agent::{Agent, NeatGenome, NeatNetwork, Pilot};
-use crate::backend::{Backend, Episodes};
+use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
+use super::streams::{self, Purpose, Rng};
+use crate::backend::{Backend, Demand, Episodes};
+use crate::env::{Actions, MAX_COUNT, Outcome, Spec, Symmetry};
 use crate::error::Result;
-use crate::grid::Board;
-use crate::life::{MAX_COUNT, Outcome};
-use fitness::Judge;
+use crate::policy::{NeatGenome, NeatNetwork, Policy, PolicyKind};
 use species::Species;
 use structure::Innovations;
 
 /// The most genomes remembered for the next champion test.
-const MAX_NOMINEES: usize = 32;
+const MAX_CANDIDATES: usize = 32;
+
+/// The bytes of a compiled genome for each of its first connections, with room to grow.
+const BYTES_PER_LINK: usize = 36;
 
 #[derive(Serialize, Deserialize)]
 pub struct Neat {
-    #[serde(skip)]
-    settings: NeatSettings,
-    board: Board,
-    seed: u64,
     /// Generations before this one.
     generation: u64,
-    population: Vec<Arc<NeatNetwork>>,
+    population: Vec<Policy>,
     species: Vec<Species>,
     innovations: Innovations,
-    /// Each genome's games in turn, with their fitness.
-    games: Episodes<(Outcome, f64)>,
+    /// Each genome's games in turn.
+    games: Episodes,
     /// The fittest of the last generation, best first.
-    nominees: Vec<Arc<NeatNetwork>>,
+    candidates: Vec<Policy>,
 }
 
-impl Neat {
-    pub fn new(
-        settings: &NeatSettings,
-        board: Board,
-        origin: Origin<NeatGenome>,
-        backend: &Backend,
-    ) -> Result<Self> {
-        let mut innovations = Innovations::default();
-        let first = match origin.founder {
-            Some(founder) => innovations.adopt(founder),
-            None => innovations.first_genome(),
+impl Learner for Neat {
+    type Settings = NeatSettings;
+    const TRAITS: Traits = Traits {
+        kind: PolicyKind::Neat,
+        population: 64,
+        steps: 256_000_000,
+        demand: Demand::Episodes,
+        candidates: Candidates::Best,
+        refusal: |_| None,
+    };
+
+    fn new(setup: &Setup, settings: &NeatSettings, backend: &mut Backend) -> Result<Self> {
+        let (mut innovations, founder) =
+            (Innovations::default(), setup.founder.as_ref().and_then(Policy::as_neat));
+        let first = match founder {
+            Some(founder) => innovations.adopt(founder.genome()),
+            None => innovations.first_genome(setup.spec.widths()),
         };
         let genome = |index| {
             let (rng, mut genome) =
-                (&mut streams::breeder(&[origin.seed, index as u64]), first.clone());
-            if origin.founder.is_none() {
-                let is_symmetric = rng.random_bool(settings.symmetry);
-                weights::randomise(rng, &mut genome, is_symmetric);
+                (&mut streams::breeder(&[setup.seed, index as u64]), first.clone());
+            if founder.is_none() {
+                let symmetry = draw_symmetry(rng, &setup.spec, settings);
+                weights::randomise(rng, &mut genome, symmetry);
             }
             genome
         };
         Ok(Self {
-            settings: settings.clone(),
-            board,
-            seed: origin.seed,
             generation: 0,
             population: backend
-                .install(|| compile((0..origin.population).into_par_iter().map(genome)))?,
+                .cpu()
+                .install(|| compile((0..setup.population).into_par_iter().map(genome)))?,
             species: Vec::new(),
             innovations,
-            games: Episodes::new(origin.population * settings.games),
-            nominees: Vec::new(),
+            games: Episodes::new(setup.population * settings.games),
+            candidates: Vec::new(),
         })
     }
 
-    /// Gives a saved one its run's settings.
-    pub fn restore(&mut self, settings: &NeatSettings) {
-        self.settings = settings.clone();
+    /// Three generations' worth of genomes, and each game's outcome.
+    fn footprint(setup: &Setup, settings: &NeatSettings, _: &Backend) -> u64 {
+        let links: usize = setup.spec.widths().iter().product();
+        (setup.population * (3 * BYTES_PER_LINK * links.max(64) + 64 * settings.games)) as u64
     }
 
-    /// Whether it was saved whole.
-    pub fn is_sound(&self, population: usize, board: Board) -> bool {
-        (self.population.len(), self.board) == (population, board)
+    fn is_valid(&self, setup: &Setup, settings: &NeatSettings) -> bool {
+        let fits = |policy: &Policy| policy.kind() == PolicyKind::Neat && setup.world.fits(policy);
+        self.population.len() == setup.population
+            && self.population.iter().chain(&self.candidates).all(fits)
             && self.generation < MAX_COUNT
-            && self.innovations.is_sound()
-            && self.games.is_sound(population * self.settings.games, None)
-            && self.games.outcomes().all(|(_, fitness)| fitness.abs() < MAX_COUNT as f64)
+            && self.innovations.is_valid(setup.spec.widths().iter().sum())
+            && self.games.is_valid(setup.population * settings.games, |_| false)
     }
 
-    pub fn play_stint(&mut self, backend: &mut Backend) -> Result<(u64, Option<Report>)> {
-        let (simd, board, games) = (backend.level(), self.board, self.settings.games);
-        let steps = self.games.play_whole(backend, |index| {
-            let seed = streams::seed(
-                Purpose::Training,
-                &[self.seed, self.generation, (index % games) as u64],
-            );
-            let (pilot, mut judge) =
-                (Pilot::Neat(Arc::clone(&self.population[index / games])), Judge::default());
-            let outcome = pilot.play(simd, board, seed, |game| judge.watch(game));
-            ((outcome, judge.verdict(outcome)), outcome.ticks)
+    fn advance(
+        &mut self,
+        setup: &Setup,
+        settings: &NeatSettings,
+        backend: &mut Backend,
+        _: u32,
+    ) -> Result<Advance> {
+        let steps = self.games.advance(backend, |index| {
+            let place = [setup.seed, self.generation, (index % settings.games) as u64];
+            (
+                self.population[index / settings.games].clone(),
+                streams::seed(Purpose::Training, &place),
+            )
         })?;
+        let is_done = self.games.is_done();
         Ok((
             steps,
-            self.games.is_done().then(|| backend.install(|| self.next_generation())).transpose()?,
+            is_done
+                .then(|| backend.cpu().install(|| self.next_generation(setup, settings)))
+                .transpose()?,
         ))
     }
 
     /// Genomes that have been played, and never a child that has not.
-    pub fn nominees(&self) -> impl Iterator<Item = Agent> {
-        self.nominees.iter().map(agent)
+    fn candidates(&mut self, _: &Setup, _: &NeatSettings, count: usize) -> Result<Vec<Policy>> {
+        Ok(self.candidates.iter().take(count).cloned().collect())
     }
 
-    pub fn specimen(&self, index: usize) -> Agent {
-        agent(&self.population[index % self.population.len()])
+    fn samples(&self, _: &Setup, _: &NeatSettings, indices: Range<usize>) -> Vec<Policy> {
+        indices.map(|index| self.population[index % self.population.len()].clone()).collect()
     }
+}
 
-    fn next_generation(&mut self) -> Result<Report> {
-        let (size, games) = (self.population.len(), self.settings.games);
-        let played: Vec<_> =
-            std::mem::replace(&mut self.games, Episodes::new(size * games)).outcomes().collect();
-        let rate = |(network, games): (&Arc<NeatNetwork>, &[(Outcome, f64)])| NeatGenome {
-            fitness: games.iter().map(|(_, fitness)| fitness).sum::<f64>() / games.len() as f64,
+impl Neat {
+    fn next_generation(&mut self, setup: &Setup, settings: &NeatSettings) -> Result<Report> {
+        let games =
+            std::mem::replace(&mut self.games, Episodes::new(setup.population * settings.games));
+        let played: Vec<_> = games.outcomes().collect();
+        let rate = |(network, games): (&NeatNetwork, &[Outcome])| NeatGenome {
+            fitness: games.iter().map(|game| game.fitness).sum::<f64>() / games.len() as f64,
             ..network.genome().clone()
         };
-        let mut ranked: Vec<_> =
-            self.population.iter().zip(played.chunks(games)).map(rate).collect();
+        let networks = self.population.iter().filter_map(Policy::as_neat);
+        let mut ranked: Vec<_> = networks.zip(played.chunks(settings.games)).map(rate).collect();
         ranked.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-        species::speciate(&mut self.species, &ranked, &self.settings);
+        species::speciate(&mut self.species, &ranked, settings);
         self.generation += 1;
-        self.population = compile(self.breed(&ranked).into_par_iter())?;
-        self.nominees = compile(ranked.into_par_iter().take(MAX_NOMINEES))?;
+        self.population = compile(self.breed(setup, settings, &ranked).into_par_iter())?;
+        self.candidates = compile(ranked.into_par_iter().take(MAX_CANDIDATES))?;
         Ok(Report {
             generation: self.generation,
-            steps: played.iter().map(|(outcome, _)| u64::from(outcome.ticks)).sum(),
-            lives: played.iter().map(|&(outcome, _)| outcome).collect(),
-            mutation_rate: self.settings.sigma,
+            steps: games.steps(),
+            lives: played.into_iter().collect(),
+            mutation_rate: settings.sigma,
             species: self.species.len(),
         })
     }
 
     /// The next generation, from this one best first. Births are in order, since they number innovations.
-    fn breed(&mut self, ranked: &[NeatGenome]) -> Vec<NeatGenome> {
-        let settings = &self.settings;
+    fn breed(
+        &mut self,
+        setup: &Setup,
+        settings: &NeatSettings,
+        ranked: &[NeatGenome],
+    ) -> Vec<NeatGenome> {
         let elites = settings.elites.min(ranked.len() / 2);
         let mut children = ranked[..elites].to_vec();
         for (species, quota) in
@@ -163,21 +174,21 @@ impl Neat {
                 ((species.members.len() as f64 * settings.parent_share).ceil() as usize).max(1);
             while children.len() < end {
                 let rng =
-                    &mut streams::breeder(&[self.seed, self.generation, children.len() as u64]);
+                    &mut streams::breeder(&[setup.seed, self.generation, children.len() as u64]);
                 let [first, second] =
                     [(); 2].map(|()| species.members[rng.random_range(0..parents)]);
-                let is_symmetric = rng.random_bool(settings.symmetry);
+                let symmetry = draw_symmetry(rng, &setup.spec, settings);
                 let mut child = match rng.random_bool(settings.crossover_chance) {
                     true => weights::cross(
                         rng,
                         &ranked[first.min(second)],
                         &ranked[first.max(second)],
-                        is_symmetric,
+                        symmetry,
                     ),
                     false => ranked[first].clone(),
                 };
                 if rng.random_bool(settings.mutation_chance) {
-                    weights::mutate(rng, &mut child, settings, is_symmetric);
+                    weights::mutate(rng, &mut child, settings, symmetry);
                 }
                 self.innovations.mutate(rng, &mut child, settings);
                 children.push(NeatGenome { fitness: 0.0, ..child });
@@ -187,10 +198,12 @@ impl Neat {
     }
 }
 
-fn compile(genomes: impl ParallelIterator<Item = NeatGenome>) -> Result<Vec<Arc<NeatNetwork>>> {
-    genomes.map(|genome| NeatNetwork::new(genome).map(Arc::new)).collect()
+/// The symmetry that a birth keeps to, if any. Only discrete actions are bred alike.
+fn draw_symmetry(rng: &mut Rng, spec: &Spec, settings: &NeatSettings) -> Option<Symmetry> {
+    let is_wanted = rng.random_bool(settings.symmetry);
+    spec.symmetry.filter(|_| is_wanted && matches!(spec.actions, Actions::Discrete(_)))
 }
 
-fn agent(network: &Arc<NeatNetwork>) -> Agent {
-    Agent::Grid(Pilot::Neat(Arc::clone(network)))
+fn compile(genomes: impl ParallelIterator<Item = NeatGenome>) -> Result<Vec<Policy>> {
+    genomes.map(|genome| NeatNetwork::new(genome).map(Policy::from)).collect()
 }

@@ -30,7 +30,7 @@ pub struct NeatSettings {
     pub redraw_chance: f64,
     /// The σ of that noise. A bias's is half as wide.
     pub sigma: f64,
-    /// The share of births that treat the four directions alike.
+    /// The share of births that treat the actions alike, in a world with discrete ones and a symmetry.
     pub symmetry: f64,
     /// The share of births that add a connection.
     pub connection_chance: f64,

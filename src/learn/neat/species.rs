@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::NeatSettings;
-use crate::agent::{Link, NeatGenome};
+use super::settings::NeatSettings;
+use crate::policy::{Link, NeatGenome};
 
 /// Past this many, a genome joins the nearest, so that no threshold makes sorting quadratic.
 const MAX_SPECIES: usize = 256;
@@ -105,7 +105,7 @@ mod tests {
 
     fn genome(innovations: std::ops::Range<u32>, weight: f32, fitness: f64) -> NeatGenome {
         let link = |innovation| Link { from: 0, to: 64, weight, enabled: true, innovation };
-        NeatGenome { fitness, nodes: Vec::new(), links: innovations.map(link).collect() }
+        NeatGenome { fitness, links: innovations.map(link).collect(), ..NeatGenome::default() }
     }
 
     fn members(all: &[Species]) -> Vec<Vec<usize>> {

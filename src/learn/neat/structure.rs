@@ -6,9 +6,9 @@ use rand::RngExt;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
 use serde::{Deserialize, Serialize};
 
-use super::NeatSettings;
-use crate::agent::{Link, NeatGenome, Node};
+use super::settings::NeatSettings;
 use crate::learn::streams::Rng;
+use crate::policy::{Link, NeatGenome, Node};
 
 /// Tries at a new connection, most of which already exist.
 const ATTEMPTS: usize = 32;
@@ -24,13 +24,11 @@ pub struct Innovations {
 
 impl Innovations {
     /// Every input joined to every output, by weights of zero.
-    pub fn first_genome(&mut self) -> NeatGenome {
-        let mut genome = NeatGenome {
-            nodes: NeatGenome::OUTPUTS.map(|id| Node { id, bias: 0.0 }).collect(),
-            ..NeatGenome::default()
-        };
-        for from in NeatGenome::INPUTS {
-            NeatGenome::OUTPUTS.for_each(|to| self.connect(&mut genome, from, to, 0.0));
+    pub fn first_genome(&mut self, widths: [usize; 2]) -> NeatGenome {
+        let mut genome = NeatGenome::empty(widths);
+        genome.nodes = genome.output_ids().map(|id| Node { id, bias: 0.0 }).collect();
+        for from in 0..genome.inputs {
+            genome.output_ids().for_each(|to| self.connect(&mut genome, from, to, 0.0));
         }
         genome
     }
@@ -41,8 +39,8 @@ impl Innovations {
         let renumbered = |id| foreign.slot(id).map_or(id, |slot| slot as u32);
         let nodes: Vec<_> =
             foreign.nodes.iter().map(|node| Node { id: renumbered(node.id), ..*node }).collect();
-        self.hidden_nodes = (nodes.len() - NeatGenome::OUTPUTS.len()) as u32;
-        let mut genome = NeatGenome { nodes, ..NeatGenome::default() };
+        self.hidden_nodes = nodes.len() as u32 - foreign.outputs;
+        let mut genome = NeatGenome { nodes, ..NeatGenome::empty(foreign.widths()) };
         for link in foreign.links.iter().filter(|link| link.enabled) {
             self.connect(&mut genome, renumbered(link.from), renumbered(link.to), link.weight);
         }
@@ -50,8 +48,8 @@ impl Innovations {
     }
 
     /// Whether saved numbers leave room for more, and name only hidden nodes.
-    pub fn is_sound(&self) -> bool {
-        self.hidden_nodes < 1 << 31 && self.splits.values().all(|&id| id >= NeatGenome::OUTPUTS.end)
+    pub fn is_valid(&self, first_hidden: usize) -> bool {
+        self.hidden_nodes < 1 << 31 && self.splits.values().all(|&id| id as usize >= first_hidden)
     }
 
     /// Perhaps adds a connection, adds a node, and toggles a connection.
@@ -78,7 +76,7 @@ impl Innovations {
         };
         let id = *self.splits.entry(innovation).or_insert_with(|| {
             self.hidden_nodes += 1;
-            NeatGenome::OUTPUTS.end + self.hidden_nodes - 1
+            genome.output_ids().end + self.hidden_nodes - 1
         });
         if let Err(place) = genome.nodes.binary_search_by_key(&id, |node| node.id) {
             genome.nodes.insert(place, Node { id, bias: 0.0 });
@@ -103,10 +101,10 @@ impl Innovations {
 
 /// A random source and node, unless they are joined or joining them would close a cycle.
 fn open_pair(rng: &mut Rng, genome: &NeatGenome) -> Option<(u32, u32)> {
-    let hidden = &genome.nodes[NeatGenome::OUTPUTS.len()..];
-    let pick = rng.random_range(0..NeatGenome::INPUTS.len() + hidden.len());
-    let from =
-        pick.checked_sub(NeatGenome::INPUTS.len()).map_or(pick as u32, |index| hidden[index].id);
+    let [inputs, outputs] = genome.widths();
+    let hidden = &genome.nodes[outputs..];
+    let pick = rng.random_range(0..inputs + hidden.len());
+    let from = pick.checked_sub(inputs).map_or(pick as u32, |index| hidden[index].id);
     let to = genome.nodes.choose(rng)?.id;
     let is_joined = genome.links.iter().any(|link| (link.from, link.to) == (from, to));
     (!is_joined && !reaches(genome, to, from)).then_some((from, to))
@@ -126,8 +124,8 @@ fn reaches(genome: &NeatGenome, start: u32, goal: u32) -> bool {
 mod tests {
     use super::super::weights::cross;
     use super::*;
-    use crate::agent::NeatNetwork;
     use crate::learn::streams::breeder;
+    use crate::policy::NeatNetwork;
 
     #[test]
     fn any_lineage_stays_feed_forward_and_one_number_means_one_connection() {
@@ -138,9 +136,9 @@ mod tests {
             ..NeatSettings::default()
         };
         let (rng, mut innovations) = (&mut breeder(&[1]), Innovations::default());
-        let mut family = vec![innovations.first_genome(); 4];
+        let mut family = vec![innovations.first_genome([64, 4]); 4];
         for birth in 0..800 {
-            let mut child = cross(rng, &family[birth % 4], &family[(birth + 1) % 4], false);
+            let mut child = cross(rng, &family[birth % 4], &family[(birth + 1) % 4], None);
             innovations.mutate(rng, &mut child, &settings);
             assert!(child.links.is_sorted_by(|a, b| a.innovation < b.innovation));
             assert!(
@@ -151,7 +149,7 @@ mod tests {
             );
             family[birth % 4] = NeatNetwork::new(child).unwrap().into();
         }
-        let is_hidden = |id| id >= NeatGenome::OUTPUTS.end;
+        let is_hidden = |id| id >= 68;
         assert!(
             family[0]
                 .links
@@ -165,7 +163,7 @@ mod tests {
     #[test]
     fn a_new_node_has_weight_one_in_and_the_old_weight_out_and_one_id_for_all() {
         let mut innovations = Innovations::default();
-        let [mut first, mut second] = [(); 2].map(|()| innovations.first_genome());
+        let [mut first, mut second] = [(); 2].map(|()| innovations.first_genome([64, 4]));
         first.links[5].weight = -2.5;
         [5, 5].into_iter().for_each(|index| innovations.split(&mut first, index));
         [9, 5].into_iter().for_each(|index| innovations.split(&mut second, index));

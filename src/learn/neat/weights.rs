@@ -1,16 +1,16 @@
 //! Drawing, mixing and mutating a genome's numbers.
 //!
-//! The board looks the same after a quarter turn. So a *symmetric* birth gives one draw to each four
-//! connections that such turns carry into each other, and a lesson learnt facing up holds facing left.
+//! A board looks the same after a quarter turn. So a *symmetric* birth gives one draw to each set of
+//! connections that a world's symmetry carries into each other, and what is learnt facing up holds facing left.
 
 use rand::RngExt;
 
-use super::NeatSettings;
+use super::settings::NeatSettings;
 use super::species::aligned;
-use crate::agent::{Link, NeatGenome};
-use crate::grid::Survey;
+use crate::env::Symmetry;
 use crate::learn::noise::normal;
 use crate::learn::streams::Rng;
+use crate::policy::{Link, NeatGenome};
 
 const MAX_WEIGHT: f32 = 4.0;
 /// In a birth that mutates, the chance that each bias does, if every weight would.
@@ -19,40 +19,37 @@ const BIAS_CHANCE: f64 = 0.9;
 /// One draw for each connection, and the sign to use it with.
 fn draws<T: Copy>(
     rng: &mut Rng,
-    links: &[Link],
-    is_symmetric: bool,
+    genome: &NeatGenome,
+    symmetry: Option<Symmetry>,
     draw: impl Fn(&mut Rng) -> T,
 ) -> Vec<(T, f32)> {
-    let mut shared = [None; Survey::LEN];
-    let mut draw_for = |link: &Link| {
-        if !(is_symmetric
-            && NeatGenome::INPUTS.contains(&link.from)
-            && NeatGenome::OUTPUTS.contains(&link.to))
-        {
+    let (mut shared, outputs) = (vec![None; genome.inputs as usize], genome.output_ids());
+    let draw_for = |link: &Link| {
+        let Some(symmetry) =
+            symmetry.filter(|_| link.from < genome.inputs && outputs.contains(&link.to))
+        else {
             return (draw(rng), 1.0);
-        }
-        // Turn the board until the output is the first.
-        let (input, sign) = (link.to..NeatGenome::OUTPUTS.end).fold(
-            (link.from as usize, 1.0),
-            |(input, sign), _| {
-                let (input, flip) = Survey::turned(input);
-                (input, sign * flip)
-            },
-        );
+        };
+        // Turn the world until the output is the first.
+        let (input, sign) =
+            (link.to..outputs.end).fold((link.from as usize, 1.0), |(input, sign): (_, f32), _| {
+                let (input, is_negated) = (symmetry.input)(input);
+                (input, if is_negated { -sign } else { sign })
+            });
         (*shared[input].get_or_insert_with(|| draw(rng)), sign)
     };
-    links.iter().map(&mut draw_for).collect()
+    genome.links.iter().map(draw_for).collect()
 }
 
 /// Gives every weight and bias its first value.
-pub fn randomise(rng: &mut Rng, genome: &mut NeatGenome, is_symmetric: bool) {
-    let draws = draws(rng, &genome.links, is_symmetric, |rng| rng.random_range(-1.0..1.0f32));
+pub fn randomise(rng: &mut Rng, genome: &mut NeatGenome, symmetry: Option<Symmetry>) {
+    let draws = draws(rng, genome, symmetry, |rng| rng.random_range(-1.0..1.0f32));
     genome
         .links
         .iter_mut()
         .zip(draws)
         .for_each(|(link, (weight, sign))| link.weight = sign * weight);
-    if !is_symmetric {
+    if symmetry.is_none() {
         genome.nodes.iter_mut().for_each(|node| node.bias = rng.random_range(-0.5..0.5));
     }
 }
@@ -62,17 +59,22 @@ pub fn cross(
     rng: &mut Rng,
     fitter: &NeatGenome,
     other: &NeatGenome,
-    is_symmetric: bool,
+    symmetry: Option<Symmetry>,
 ) -> NeatGenome {
     let (mut child, draws) =
-        (fitter.clone(), draws(rng, &fitter.links, is_symmetric, |rng| rng.random::<bool>()));
+        (fitter.clone(), draws(rng, fitter, symmetry, |rng| rng.random::<bool>()));
     for (index, theirs) in aligned(fitter, other).filter(|&(index, _)| draws[index].0) {
         child.links[index] = *theirs;
     }
     child
 }
 
-pub fn mutate(rng: &mut Rng, genome: &mut NeatGenome, settings: &NeatSettings, is_symmetric: bool) {
+pub fn mutate(
+    rng: &mut Rng,
+    genome: &mut NeatGenome,
+    settings: &NeatSettings,
+    symmetry: Option<Symmetry>,
+) {
     let sigma = settings.sigma as f32;
     // How much of a weight is kept, and what is added to it.
     let change = |rng: &mut Rng| match rng.random_bool(settings.weight_chance) {
@@ -80,17 +82,16 @@ pub fn mutate(rng: &mut Rng, genome: &mut NeatGenome, settings: &NeatSettings, i
         true if rng.random_bool(settings.redraw_chance) => (0.0, rng.random_range(-1.0..1.0)),
         true => (1.0, sigma * normal(rng)),
     };
-    let draws = draws(rng, &genome.links, is_symmetric, change);
+    let draws = draws(rng, genome, symmetry, change);
     for (link, ((kept, added), sign)) in genome.links.iter_mut().zip(draws) {
         // A founder's weight may be past the limit already.
         let limit = MAX_WEIGHT.max(link.weight.abs());
         link.weight = (kept * link.weight + sign * added).clamp(-limit, limit);
     }
+    let outputs = genome.output_ids();
     // One change to every output's bias would change no move.
-    for node in genome
-        .nodes
-        .iter_mut()
-        .filter(|node| !(is_symmetric && NeatGenome::OUTPUTS.contains(&node.id)))
+    for node in
+        genome.nodes.iter_mut().filter(|node| !(symmetry.is_some() && outputs.contains(&node.id)))
     {
         if rng.random_bool(BIAS_CHANCE * settings.weight_chance) {
             node.bias += sigma / 2.0 * normal(rng);
@@ -102,33 +103,35 @@ pub fn mutate(rng: &mut Rng, genome: &mut NeatGenome, settings: &NeatSettings, i
 mod tests {
     use super::super::structure::Innovations;
     use super::*;
-    use crate::agent::NeatNetwork;
+    use crate::grid::Variant;
     use crate::learn::streams::breeder;
+    use crate::policy::{Actor, NeatNetwork};
 
-    fn random(rng: &mut Rng, is_symmetric: bool) -> NeatGenome {
-        let mut genome = Innovations::default().first_genome();
-        randomise(rng, &mut genome, is_symmetric);
+    fn random(rng: &mut Rng, symmetry: Option<Symmetry>) -> NeatGenome {
+        let mut genome = Innovations::default().first_genome([64, 4]);
+        randomise(rng, &mut genome, symmetry);
         genome
     }
 
     #[test]
     fn only_symmetric_births_answer_a_turned_board_with_a_turned_move() {
-        for is_symmetric in [true, false] {
+        let (spec, turn) = (Variant::Floats.spec(), Variant::Floats.spec().symmetry.unwrap());
+        for symmetry in [Some(turn), None] {
             let rng = &mut breeder(&[1]);
-            let parents = [(); 2].map(|()| random(rng, is_symmetric));
-            let mut child = cross(rng, &parents[0], &parents[1], is_symmetric);
-            mutate(rng, &mut child, &NeatSettings::default(), is_symmetric);
-            let (survey, mut turned) =
-                (Survey(std::array::from_fn(|_| rng.random())), Survey([0.0; Survey::LEN]));
-            for (input, level) in survey.0.into_iter().enumerate() {
-                turned.0[Survey::turned(input).0] = Survey::turned(input).1 * level;
+            let parents = [(); 2].map(|()| random(rng, symmetry));
+            let mut child = cross(rng, &parents[0], &parents[1], symmetry);
+            mutate(rng, &mut child, &NeatSettings::default(), symmetry);
+            let (seen, mut turned): ([f32; 64], _) =
+                (std::array::from_fn(|_| rng.random()), [0.0; 64]);
+            for (input, level) in seen.into_iter().enumerate() {
+                let (image, is_negated) = (turn.input)(input);
+                turned[image] = if is_negated { -level } else { level };
             }
-            let network = NeatNetwork::new(child).unwrap();
-            let [before, after] =
-                [survey, turned].map(|survey| network.think(&survey, &mut Vec::new()));
+            let mut actor = Actor::new(&NeatNetwork::new(child).unwrap().into(), &spec).unwrap();
+            let [before, after] = [seen, turned].map(|seen| actor.outputs(&seen).unwrap().to_vec());
             assert_eq!(
                 (0..4).all(|way| (before[way] - after[(way + 1) % 4]).abs() < 1e-4),
-                is_symmetric
+                symmetry.is_some()
             );
         }
     }
@@ -136,10 +139,10 @@ mod tests {
     #[test]
     fn crossover_takes_matching_genes_evenly_and_all_else_from_the_fitter() {
         let rng = &mut breeder(&[2]);
-        let [mut fitter, mut other] = [(); 2].map(|()| random(rng, false));
+        let [mut fitter, mut other] = [(); 2].map(|()| random(rng, None));
         fitter.links.drain(..10);
         other.links.truncate(210);
-        let children: Vec<_> = (0..50).map(|_| cross(rng, &fitter, &other, false)).collect();
+        let children: Vec<_> = (0..50).map(|_| cross(rng, &fitter, &other, None)).collect();
         assert!(
             children
                 .iter()
@@ -161,9 +164,9 @@ mod tests {
         };
         let (rng, mut weights) = (&mut breeder(&[3]), Vec::new());
         for _ in 0..100 {
-            let mut genome = random(rng, false);
+            let mut genome = random(rng, None);
             genome.links.iter_mut().for_each(|link| link.weight = 3.0);
-            mutate(rng, &mut genome, &settings, false);
+            mutate(rng, &mut genome, &settings, None);
             weights.extend(genome.links.iter().map(|link| f64::from(link.weight)));
         }
         let redrawn =

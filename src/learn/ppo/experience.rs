@@ -3,22 +3,22 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::PpoSettings;
-use super::network::{Column, SAMPLES};
-use super::survey::{FEATURES, Observation};
-use crate::life::Death;
+use super::observation::{FEATURES, Observation};
+use super::settings::PpoSettings;
+use crate::policy::mlp::{Column, SAMPLES};
+use crate::worlds::snake::Death;
 
-/// One snake's nudge, held for some ticks, and what came of it.
+/// One snake's action noise, held for some ticks, and what came of it.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Decision {
     /// Added to the first output's bias, and taken from the second's.
-    pub nudge: i16,
+    pub noise: i16,
     /// The [code](Death::code) of the death that followed.
     pub death: u16,
     pub meals: u32,
-    /// The rest is filled in once the round has been played. This is how the snake [leant](super::coach).
-    pub lean: f32,
+    /// The rest is filled in once the round has been played. This is the [mean](super::actor_critic) of its policy.
+    pub mean: f32,
     /// The critic's forecast of the discounted reward, and what it fell short by.
     pub value: f32,
     pub advantage: f32,

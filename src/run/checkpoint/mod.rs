@@ -11,13 +11,14 @@ use bytemuck::{Pod, Zeroable};
 
 use super::config::Config;
 use super::files;
+use super::settings::Settings;
 use super::trainer::Trainer;
 use crate::error::{Error, Result};
 use crate::memory;
 pub use sections::{decode, encode};
 
 const MAGIC: [u8; 8] = *b"SNAKEPIT";
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 /// The config comes first, and ends within this many bytes.
 const CONFIG_BYTES: u64 = 1 << 20;
 
@@ -31,12 +32,12 @@ pub struct Header {
     payload_bytes: [u8; 8],
 }
 
-pub fn save(path: &Path, config: &Config, trainer: &Trainer) -> Result<Header> {
+pub fn save(path: &Path, settings: &Settings, trainer: &Trainer) -> Result<Header> {
     files::replace_with(path, |file| {
         file.write_all(bytemuck::bytes_of(&Header::zeroed()))?;
         let mut payload = Checksummed { file, crc32: crc32fast::Hasher::new(), bytes: 0 };
         let mut buffered = BufWriter::with_capacity(1 << 16, &mut payload);
-        encode(config, trainer, &mut buffered)?;
+        encode(settings, trainer, &mut buffered)?;
         buffered.into_inner()?;
         let header = Header {
             magic: MAGIC,
@@ -50,9 +51,9 @@ pub fn save(path: &Path, config: &Config, trainer: &Trainer) -> Result<Header> {
     })
 }
 
-pub fn load(path: &Path) -> Result<(Header, Config, Trainer)> {
+pub fn load(path: &Path) -> Result<(Header, Settings, Trainer)> {
     let (header, mut file) = open(path)?;
-    // The bytes, and the snakes that they unpack to.
+    // The bytes, and what they unpack to.
     let bytes = u64::from_le_bytes(header.payload_bytes);
     memory::require(format!("resuming {}", path.display()), 4 * bytes)?;
     let mut payload = Vec::new();
@@ -67,8 +68,8 @@ pub fn load(path: &Path) -> Result<(Header, Config, Trainer)> {
     if header.version() == v3::VERSION {
         payload = v3::migrate(payload).map_err(refuse)?;
     }
-    let (config, trainer) = decode(&payload).map_err(refuse)?;
-    Ok((header, config, trainer))
+    let (settings, trainer) = decode(&payload).map_err(refuse)?;
+    Ok((header, settings, trainer))
 }
 
 /// Reads no more than the config, so the checksum is not checked.
@@ -152,11 +153,6 @@ impl Write for Checksummed<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
-}
-
-/// The error for a payload that cannot be read at all.
-fn garbled(cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("expected a saved run, found other data ({cause})"))
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ use std::io::{self, Write};
 use rmp_serde::decode::ReadRefReader;
 use serde::{Deserialize, Serialize};
 
-use super::garbled;
 use crate::error::{Error, Result};
 use crate::run::config::Config;
+use crate::run::history::History;
+use crate::run::settings::Settings;
 use crate::run::trainer::Trainer;
 
 /// A name and a version.
@@ -24,42 +25,51 @@ const PROGRESS: Section = ("progress", 1);
 const HISTORY: Section = ("history", 1);
 const FOUNDER: Section = ("founder", 1);
 const CHAMPIONS: Section = ("champions", 1);
-const CONTEST: Section = ("contest", 1);
+const TEST: Section = ("test", 1);
 const LEARNER: Section = ("learner", 1);
 
 /// No section nests this deeply.
 const MAX_DEPTH: usize = 32;
 
-/// Snakes that are on a GPU are read back for it, so that can make it fail too.
-pub fn encode(config: &Config, trainer: &Trainer, out: &mut impl Write) -> io::Result<()> {
-    let Trainer { progress, history, founder, champions, contest, learner } = trainer;
-    write(out, CONFIG, &config.without_paths().to_toml().map_err(io::Error::other)?)?;
+/// Episodes that are on a GPU are read back for it, so that can make it fail too.
+pub fn encode(settings: &Settings, trainer: &Trainer, out: &mut impl Write) -> io::Result<()> {
+    let Trainer { progress, history, champions, test, learner } = trainer;
+    write(
+        out,
+        CONFIG,
+        &settings
+            .config
+            .without_paths()
+            .and_then(|config| config.to_toml())
+            .map_err(io::Error::other)?,
+    )?;
     write(out, PROGRESS, progress)?;
-    write(out, HISTORY, history)?;
-    write(out, FOUNDER, founder)?;
+    write(out, HISTORY, &serde_bytes::Bytes::new(history.csv()))?;
+    write(out, FOUNDER, &settings.setup.founder)?;
     write(out, CHAMPIONS, champions)?;
-    write(out, CONTEST, contest)?;
+    write(out, TEST, test)?;
     write(out, LEARNER, learner)
 }
 
-pub fn decode(payload: &[u8]) -> Result<(Config, Trainer)> {
+pub fn decode(payload: &[u8]) -> Result<(Settings, Trainer)> {
     let mut reader = Reader::new(payload);
     let config = Config::from_checkpoint(reader.read(CONFIG)?)?;
-    let mut trainer = Trainer {
-        progress: reader.read(PROGRESS)?,
-        history: reader.read(HISTORY)?,
-        founder: reader.read(FOUNDER)?,
+    let (progress, csv) = (reader.read(PROGRESS)?, reader.read(HISTORY)?);
+    let settings = Settings::new(config, reader.read(FOUNDER)?)?;
+    let trainer = Trainer {
+        progress,
+        history: History::from_csv(csv, &settings.setup.spec).map_err(garbled)?,
         champions: reader.read(CHAMPIONS)?,
-        contest: reader.read(CONTEST)?,
+        test: reader.read(TEST)?,
         learner: reader.read(LEARNER)?,
     };
-    trainer.restore(&config);
-    if !trainer.is_sound(&config)? {
+
+    if !trainer.is_valid(&settings) {
         let problem =
             "expected a saved run, found one whose parts do not fit together; it is damaged";
         return Err(Error::Invalid(problem.into()));
     }
-    Ok((config, trainer))
+    Ok((settings, trainer))
 }
 
 /// Needs only the start of a payload.
@@ -76,6 +86,11 @@ pub fn write(out: &mut impl Write, section: Section, contents: &impl Serialize) 
         rmp_serde::encode::Error::InvalidValueWrite(cause) => cause.into(),
         other => io::Error::other(other),
     })
+}
+
+/// The error for a payload that cannot be read at all.
+pub fn garbled(cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("expected a saved run, found other data ({cause})"))
 }
 
 struct Reader<'a>(rmp_serde::Deserializer<ReadRefReader<'a, [u8]>>);

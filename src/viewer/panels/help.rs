@@ -5,8 +5,8 @@ use egui::{Grid, Id, Modal, RichText, ScrollArea, Ui};
 use crate::render::theme;
 use crate::viewer::keys::Binding;
 
-/// Lists the keys and then any other inputs. Returns whether it stays open.
-pub fn help(ui: &Ui, bindings: &[Binding], others: &[(&str, &str)]) -> bool {
+/// Lists a view's own controls, and then the viewer's. Returns whether it stays open.
+pub fn help(ui: &Ui, own: &[(&str, &str)], bindings: &[Binding]) -> bool {
     let frame = egui::Frame::window(ui.style()).inner_margin(20.0);
     let modal = Modal::new(Id::unique("help")).frame(frame).show(ui.ctx(), |ui| {
         theme::caption(ui, "Controls");
@@ -20,13 +20,14 @@ pub fn help(ui: &Ui, bindings: &[Binding], others: &[(&str, &str)]) -> bool {
                         ui.label(effect);
                         ui.end_row();
                     };
+                    own.iter().for_each(|(input, effect)| row(input, effect));
                     for (keys, _, effect) in bindings {
                         row(
                             &keys.iter().map(|key| key.name()).collect::<Vec<_>>().join(", "),
                             effect,
                         );
                     }
-                    others.iter().for_each(|(input, effect)| row(input, effect));
+                    row("Drop a file", "Load a model");
                 });
             },
         );

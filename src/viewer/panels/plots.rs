@@ -3,10 +3,9 @@
 use egui::{Align, Color32, Label, Layout, RichText, Ui, vec2};
 use egui_plot::{AxisHints, FilledArea, GridInput, GridMark, Line, Plot, PlotUi};
 
-use crate::arena::Kind;
-use crate::render::palette;
-use crate::render::theme;
-use crate::viewer::series::Sample;
+use crate::env::Spec;
+use crate::render::{palette, theme};
+use crate::viewer::series::Point;
 
 const FIGURES_WIDTH: f32 = 235.0;
 
@@ -36,77 +35,78 @@ fn row(ui: &mut Ui, name: &str, figure: String) {
     });
 }
 
-pub fn results(ui: &mut Ui, samples: &[Sample], title: &str) {
+pub fn results(ui: &mut Ui, points: &[Point], title: &str) {
     lines(
         ui,
-        samples,
+        points,
         title,
-        &[
-            ("best", theme::ACCENT, |sample| sample.best),
-            ("mean", theme::MEAN, |sample| sample.mean),
-        ],
+        &[("best", theme::ACCENT, |point| point.best), ("mean", theme::MEAN, |point| point.mean)],
     );
 }
 
-pub fn species(ui: &mut Ui, samples: &[Sample]) {
-    lines(
-        ui,
-        samples,
-        "Species and wins",
-        &[
-            ("species", theme::ACCENT, |sample| sample.species),
-            ("wins, %", palette::GOLD, |sample| 100.0 * sample.wins),
-        ],
-    );
+pub fn species(ui: &mut Ui, points: &[Point], can_win: bool) {
+    let both: [Series; 2] = [
+        ("species", theme::ACCENT, |point| point.species),
+        ("wins, %", palette::GOLD, |point| 100.0 * point.wins),
+    ];
+    match can_win {
+        true => lines(ui, points, "Species and wins", &both),
+        false => lines(ui, points, "Species", &both[..1]),
+    }
 }
 
 /// A name, a colour, and the figure to plot.
-type Series = (&'static str, Color32, fn(&Sample) -> f64);
+type Series = (&'static str, Color32, fn(&Point) -> f64);
 
-fn lines(ui: &mut Ui, samples: &[Sample], title: &str, lines: &[Series]) {
+fn lines(ui: &mut Ui, points: &[Point], title: &str, lines: &[Series]) {
     ui.horizontal(|ui| {
         theme::caption(ui, title);
         lines.iter().for_each(|&(name, colour, _)| theme::key(ui, colour, name));
     });
-    show(ui, plot(title, AxisHints::new_y()).include_y(5.0), samples, |plot| {
+    show(ui, plot(title, AxisHints::new_y()).include_y(5.0), points, |plot| {
         for &(name, colour, figure) in lines {
-            let points: Vec<_> = samples.iter().map(|sample| [sample.at, figure(sample)]).collect();
-            plot.line(Line::new(name, points).color(colour).width(1.5));
+            let line: Vec<_> = points.iter().map(|point| [point.at, figure(point)]).collect();
+            plot.line(Line::new(name, line).color(colour).width(1.5));
         }
     });
 }
 
-/// How lives ended. `survival` names those that nothing killed: a timeout, or a win.
-pub fn endings(ui: &mut Ui, samples: &[Sample], survival: &str) {
-    let causes = [
-        ("wall", palette::seen(Kind::Wall)),
-        ("self", palette::seen(Kind::Body)),
-        ("starved", palette::NIBBLE),
-        (survival, theme::POSITIVE),
+/// How episodes ended, stacked.
+pub fn endings(ui: &mut Ui, points: &[Point], spec: &Spec) {
+    let colours = [
+        palette::BLUE,
+        palette::GOLD,
+        palette::RED,
+        theme::MEAN,
+        theme::ACCENT,
+        theme::MUTED,
+        theme::TEXT,
     ];
+    let named =
+        spec.endings.iter().zip(colours).enumerate().filter(|(_, (ending, _))| ending.can_happen);
+    let named = named.map(|(index, (ending, colour))| (ending.name, colour, Some(index)));
+    let kinds: Vec<_> =
+        named.chain(spec.can_win.then_some(("won", theme::POSITIVE, None))).collect();
     ui.horizontal(|ui| {
         theme::caption(ui, "Endings");
-        causes.iter().for_each(|&(name, colour)| theme::key(ui, colour, name));
+        kinds.iter().for_each(|&(name, colour, _)| theme::key(ui, colour, name));
     });
     let percent = AxisHints::new_y().formatter(|mark, _| format!("{}%", mark.value));
-    let shares = plot("deaths", percent).include_y(100.0);
-    show(ui, shares, samples, |plot| {
-        let across: Vec<_> = samples.iter().map(|sample| sample.at).collect();
-        let stacked = |causes: usize| {
-            samples
+    show(ui, plot("endings", percent).include_y(100.0), points, |plot| {
+        let across: Vec<_> = points.iter().map(|point| point.at).collect();
+        let mut below = vec![0.0; points.len()];
+        for (name, colour, index) in kinds {
+            let share = |point: &Point| index.map_or(point.wins, |index| point.endings[index]);
+            let above: Vec<_> = below
                 .iter()
-                .map(|sample| {
-                    100.0
-                        * (sample.deaths[..causes].iter().sum::<f64>()
-                            + if causes == sample.deaths.len() { sample.wins } else { 0.0 })
-                })
-                .collect::<Vec<_>>()
-        };
-        for (below, (name, colour)) in causes.into_iter().enumerate() {
+                .zip(points)
+                .map(|(below, point)| below + 100.0 * share(point))
+                .collect();
             plot.add(
-                FilledArea::new(name, &across, &stacked(below), &stacked(below + 1))
+                FilledArea::new(name, &across, &below, &above)
                     .fill_color(colour.gamma_multiply(0.55)),
             );
+            below = above;
         }
     });
 }
@@ -144,11 +144,11 @@ fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark
 fn show<'a>(
     ui: &mut Ui,
     plot: Plot<'a>,
-    samples: &[Sample],
+    points: &[Point],
     draw: impl FnOnce(&mut PlotUi<'a>) + 'a,
 ) {
-    if samples.len() < 2 {
-        ui.centered_and_justified(|ui| ui.weak("Plotted once two lives have ended"));
+    if points.len() < 2 {
+        ui.centered_and_justified(|ui| ui.weak("Plotted once two episodes have ended"));
     } else {
         ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));
         plot.height(ui.available_height()).show(ui, draw);

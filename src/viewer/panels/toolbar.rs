@@ -4,18 +4,19 @@ use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 
 use crate::render::theme;
 use crate::viewer::keys::Action;
-use crate::viewer::link::Controls;
 use crate::viewer::pace::Speed;
+use crate::viewer::shared::Controls;
 
 /// Below this width, in points, the buttons that have keys in the help give way to the pace.
 const MIN_WIDTH_FOR_EXTRAS: f32 = 860.0;
 
+/// `solo` is whether the champion is shown alone, if there is a population to go back to.
 pub fn toolbar(
     ui: &mut Ui,
     name: &str,
     controls: &Controls,
     statistics: bool,
-    has_crowd: bool,
+    solo: Option<bool>,
 ) -> Option<Action> {
     let mut asked = None;
     let mut offer = |ui: &mut Ui, button: Button, action| {
@@ -49,12 +50,8 @@ pub fn toolbar(
                     Button::new("Statistics").selected(statistics),
                     Action::ShowStatistics(!statistics),
                 );
-                if has_crowd {
-                    offer(
-                        ui,
-                        Button::new("Best alone").selected(controls.solo),
-                        Action::ToggleSolo,
-                    );
+                if let Some(solo) = solo {
+                    offer(ui, Button::new("Best alone").selected(solo), Action::ToggleSolo);
                 }
                 ui.add_space(10.0);
                 ui.add(Label::new(RichText::new(name).weak()).truncate());

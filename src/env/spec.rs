@@ -1,0 +1,174 @@
+//! What a policy or a learner needs to know of a world.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::outcome::{Ending, EndingSpec, Outcome};
+use crate::error::{Error, Result, check_range};
+
+/// What a player is told before each step: some floats, each about as large as 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Observations {
+    /// How many.
+    pub len: usize,
+    /// Names for runs of them, for a network's diagram.
+    pub groups: &'static [(&'static str, Range<usize>)],
+    /// Whether each is 0 or 1.
+    pub are_bits: bool,
+}
+
+impl Observations {
+    /// With no more bits than this, every observation can have a place in a table.
+    const MAX_TABLE_BITS: usize = 16;
+
+    /// How many different ones there can be, if they are few enough to list. Input i is bit i of a state.
+    pub fn states(&self) -> Option<usize> {
+        (self.are_bits && self.len <= Self::MAX_TABLE_BITS).then(|| 1 << self.len)
+    }
+
+    /// The state that an observation of bits stands for.
+    #[inline]
+    pub fn state_of(observation: &[f32]) -> u32 {
+        (0..).zip(observation).fold(0, |state, (bit, &input)| state | u32::from(input > 0.0) << bit)
+    }
+
+    /// The reverse of [`Self::state_of`].
+    #[inline]
+    pub fn write_state(state: u32, observation: &mut [f32]) {
+        (0..).zip(observation).for_each(|(bit, input)| *input = (state >> bit & 1) as f32);
+    }
+}
+
+/// What a player can do in a step, by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actions {
+    /// One of these, given as its index. A policy scores each, and the first maximum wins.
+    Discrete(&'static [&'static str]),
+    /// A value for each of these, which is clamped to −1..1.
+    Continuous(&'static [&'static str]),
+}
+
+impl Actions {
+    /// One for each of a policy's outputs.
+    pub fn names(self) -> &'static [&'static str] {
+        let (Self::Discrete(names) | Self::Continuous(names)) = self;
+        names
+    }
+
+    /// The floats that make up one action.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Discrete(_) => 1,
+            Self::Continuous(names) => names.len(),
+        }
+    }
+}
+
+/// A turn or a reflection that leaves a world's rules as they are. It takes each discrete action to
+/// the next, or reverses a single continuous one.
+#[derive(Clone, Copy, Debug)]
+pub struct Symmetry {
+    /// How many times it takes to get back. It is even.
+    pub order: usize,
+    /// The input that takes over an input's part, and whether with the opposite sign.
+    pub input: fn(usize) -> (usize, bool),
+}
+
+/// A world's spaces, and how its episodes end.
+#[derive(Clone, Copy, Debug)]
+pub struct Spec {
+    /// What a player is told.
+    pub observations: Observations,
+    /// What it can do.
+    pub actions: Actions,
+    /// What a result counts, in the plural.
+    pub unit: &'static str,
+    /// The ways to end, but for a win.
+    pub endings: &'static [EndingSpec],
+    /// Whether an episode can end in [`Ending::WIN`].
+    pub can_win: bool,
+    /// In real time.
+    pub ticks_per_second: u32,
+    /// The hidden layers of the networks that `ga` and `es` breed.
+    pub hidden: &'static [usize],
+    /// What symmetric breeding follows.
+    pub symmetry: Option<Symmetry>,
+    /// How many environments it takes to step a batch at full speed.
+    pub lanes: usize,
+    /// The score that a fitness stands for, where a mutation rate falls with it.
+    pub score: fn(f64) -> f64,
+}
+
+impl Spec {
+    /// The spec of a world with these spaces and endings. The other fields have plain defaults.
+    pub fn new(inputs: usize, actions: Actions, endings: &'static [EndingSpec]) -> Self {
+        Self {
+            observations: Observations { len: inputs, groups: &[], are_bits: false },
+            actions,
+            unit: "points",
+            endings,
+            can_win: false,
+            ticks_per_second: 30,
+            hidden: &[16],
+            symmetry: None,
+            lanes: 1,
+            score: |fitness| fitness,
+        }
+    }
+
+    /// A policy's inputs and outputs.
+    pub fn widths(&self) -> [usize; 2] {
+        [self.observations.len, self.actions.names().len()]
+    }
+
+    /// `None` for a win.
+    pub fn ending(&self, ending: Ending) -> Option<&'static EndingSpec> {
+        self.endings.get(ending.index()?)
+    }
+
+    /// What happened, to follow "it".
+    pub fn phrase(&self, ending: Ending) -> &'static str {
+        self.ending(ending).map_or("won", |ending| ending.phrase)
+    }
+
+    /// How a person's episode went, as a sentence.
+    pub fn tell(&self, outcome: Outcome) -> String {
+        let phrase = self.phrase(outcome.ending).replace("itself", "yourself");
+        format!("You {phrase}, with a result of {}.", outcome.result as f32)
+    }
+
+    /// Whether an ending is a time limit.
+    pub fn is_truncation(&self, ending: Ending) -> bool {
+        self.ending(ending).is_some_and(|ending| ending.is_truncation)
+    }
+
+    /// Refuses a spec that no policy could be made for.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let [inputs, outputs] = self.widths();
+        check_range("observations", inputs, 1..=1 << 16)?;
+        check_range("actions", outputs, 1..=u8::MAX.into())?;
+        check_range("endings", self.endings.len(), 0..=Ending::MAX_NAMED)?;
+        check_range("ticks_per_second", self.ticks_per_second, 1..=100_000)?;
+        check_range("lanes", self.lanes, 1..=4096)?;
+        self.hidden.iter().try_for_each(|&width| check_range("hidden", width, 1..=4096))?;
+        let fits = |Symmetry { order, input }| {
+            let turns = if let Actions::Discrete(_) = self.actions { outputs } else { 2 * outputs };
+            order == turns
+                && order % 2 == 0
+                && self.hidden.iter().all(|width| width % order == 0)
+                && (0..inputs).all(|index| input(index).0 < inputs)
+        };
+        match self.symmetry.is_none_or(fits) {
+            true => Ok(()),
+            false => Err(Error::Invalid("the symmetry does not fit the spaces".into())),
+        }
+    }
+}
+
+/// The shapes that a model needs.
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [inputs, outputs] = self.widths();
+        write!(f, "[batch, {inputs}] to [batch, {outputs}]")
+    }
+}

@@ -1,0 +1,20 @@
+//! What acts: networks of several kinds, and the bytes of their files. It knows worlds only by their [`Spec`].
+
+mod actor;
+mod byte_network;
+pub(crate) mod mlp;
+mod neat;
+mod network;
+pub(crate) mod onnx;
+pub(crate) mod safetensors;
+
+#[cfg(doc)]
+use crate::env::Spec;
+pub use actor::Actor;
+pub(crate) use actor::first_maximum;
+pub(crate) use byte_network::{ACTION_GAIN, WEIGHT_UNIT};
+pub use byte_network::{ByteNetwork, Shape};
+pub use mlp::Mlp;
+pub use neat::{Link, NeatGenome, NeatNetwork, Node};
+pub use network::{Network, Policy, PolicyKind};
+pub use onnx::{OnnxModel, to_onnx};

@@ -1,0 +1,53 @@
+//! Drawing neurons and the wires between them.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, lerp};
+
+use super::theme;
+
+/// A wire fainter than this is not drawn.
+const FAINTEST: f32 = 0.03;
+
+pub struct Neuron {
+    pub at: Pos2,
+    /// In 0..=1.
+    pub activation: f32,
+    pub colour: Color32,
+    pub radius: f32,
+}
+
+impl Neuron {
+    pub fn draw(&self, painter: &Painter) {
+        let fill = theme::PANEL.lerp_to_gamma(self.colour, self.activation);
+        painter.circle(self.at, self.radius, fill, (1.0, self.colour.gamma_multiply(0.45)));
+    }
+}
+
+/// Takes the rest of a panel for a network, under a heading.
+pub fn well(ui: &mut Ui) -> (Painter, Rect) {
+    ui.horizontal(|ui| {
+        theme::caption(ui, "Network");
+        ui.add_space(8.0);
+        theme::key(ui, theme::POSITIVE, "positive");
+        theme::key(ui, theme::NEGATIVE, "negative weight");
+    });
+    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
+    painter.rect_filled(response.rect, 6.0, theme::WELL);
+    (painter, response.rect)
+}
+
+/// A weight shows by its size among these, and lights up with the signal that it carries.
+pub fn wires(painter: &Painter, wires: &[(&Neuron, &Neuron, f32)]) {
+    let strongest = wires.iter().map(|(.., weight)| weight.abs()).fold(f32::MIN_POSITIVE, f32::max);
+    for &(from, to, weight) in wires {
+        let size = weight.abs() / strongest;
+        let opacity = size * lerp(0.06..=0.85, from.activation) * size.sqrt();
+        if opacity >= FAINTEST {
+            let colour = if weight > 0.0 { theme::POSITIVE } else { theme::NEGATIVE };
+            painter.line_segment([from.at, to.at], (1.0, colour.gamma_multiply(opacity)));
+        }
+    }
+}
+
+pub fn label(painter: &Painter, at: Pos2, align: Align2, text: &str, colour: Color32) {
+    painter.text(at, align, text, FontId::proportional(11.5), colour);
+}

@@ -1,0 +1,178 @@
+//! A world whose type is known only at run time.
+
+use std::any::Any;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use toml::Table;
+
+use super::definition::World;
+use crate::backend::{Backend, BackendOptions, Cpu, Demand, Episodes};
+use crate::error::{Error, Result};
+use crate::policy::{Policy, PolicyKind};
+
+type Built = (Table, Arc<dyn World>);
+
+/// A world's entry in [the list](crate::worlds::all).
+#[derive(Clone, Copy)]
+pub struct WorldKind {
+    /// What `--world` calls it.
+    pub name: &'static str,
+    /// The name of its table in the config.
+    pub table: &'static str,
+    /// The algorithms that play in it unless they are told otherwise.
+    pub default_for: &'static [&'static str],
+    /// For each pair of spaces that it can have, the rules that choose them, as TOML.
+    pub variants: &'static [&'static str],
+    /// Its built-in models: a name, and a plain file. The first that fits stands in for a person who plays.
+    pub models: &'static [(&'static str, PolicyKind, &'static [u8])],
+    /// Whether a person can play with no model at all.
+    pub plays_without_model: bool,
+    build: fn(Table, &str) -> Result<Built>,
+    defaults: fn() -> Result<Table>,
+}
+
+impl WorldKind {
+    /// The entry of a world with one pair of spaces, no built-in model, and a table of its own name.
+    pub const fn of<W: World>(name: &'static str) -> Self {
+        fn build<W: World>(rules: Table, algorithm: &str) -> Result<Built> {
+            let mut rules: W::Rules = rules.try_into().map_err(Error::foreign)?;
+            W::complete(&mut rules, algorithm);
+            Ok((Table::try_from(&rules).map_err(Error::foreign)?, Arc::new(W::new(&rules)?)))
+        }
+        Self {
+            name,
+            table: name,
+            default_for: &[],
+            variants: &[""],
+            models: &[],
+            plays_without_model: false,
+            build: build::<W>,
+            defaults: || Table::try_from(W::Rules::default()).map_err(Error::foreign),
+        }
+    }
+
+    /// The world under some rules. Those that are left out get their defaults, which may follow the algorithm.
+    pub fn world(self, rules: Table, algorithm: &str) -> Result<AnyWorld> {
+        let (rules, world) = (self.build)(rules, algorithm)?;
+        world.spec().validate()?;
+        Ok(AnyWorld { kind: self, rules: rules.into(), world })
+    }
+
+    /// The rules whose defaults follow nothing else.
+    pub fn fixed_defaults(self) -> Result<Table> {
+        (self.defaults)()
+    }
+
+    /// The world under the default rules of each of its [variants](Self::variants).
+    pub fn each_variant(self) -> impl Iterator<Item = Result<AnyWorld>> {
+        self.variants
+            .iter()
+            .map(move |rules| self.world(rules.parse().map_err(Error::foreign)?, ""))
+    }
+}
+
+/// Any [`World`], with its rules. It is cheap to clone.
+#[derive(Clone)]
+pub struct AnyWorld {
+    kind: WorldKind,
+    rules: Arc<Table>,
+    world: Arc<dyn World>,
+}
+
+impl AnyWorld {
+    /// Its entry in the list.
+    pub fn kind(&self) -> WorldKind {
+        self.kind
+    }
+
+    /// All of its rules.
+    pub fn rules(&self) -> &Table {
+        &self.rules
+    }
+
+    /// The world itself, if it is of this type.
+    pub fn downcast<W: World>(&self) -> Option<&W> {
+        (&*self.world as &dyn Any).downcast_ref()
+    }
+
+    /// The same world, with some rules changed.
+    pub fn with_rules(&self, changes: Table) -> Result<Self> {
+        self.kind.world(self.rules().clone().into_iter().chain(changes).collect(), "")
+    }
+
+    /// Its rules, but for those that choose its spaces.
+    pub fn common_rules(&self) -> Table {
+        let variants = self.kind.variants.iter().filter_map(|rules| rules.parse::<Table>().ok());
+        let chosen: Table = variants.flatten().collect();
+        self.rules().clone().into_iter().filter(|(key, _)| !chosen.contains_key(key)).collect()
+    }
+
+    /// Whether it has the default rules for its spaces.
+    pub fn has_default_rules(&self) -> bool {
+        self.kind.each_variant().flatten().any(|usual| usual == *self)
+    }
+
+    /// Whether a policy fits its spaces.
+    pub fn fits(&self, policy: &Policy) -> bool {
+        policy.misfit(&self.spec()).is_none()
+    }
+
+    /// Whether saved episodes number `count`, and can be played on.
+    pub(crate) fn can_resume_all(&self, episodes: &Episodes, count: usize) -> bool {
+        episodes.is_valid(count, |state| self.can_resume(state))
+    }
+}
+
+impl Deref for AnyWorld {
+    type Target = dyn World;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.world
+    }
+}
+
+impl PartialEq for AnyWorld {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind.name, &self.rules) == (other.kind.name, &other.rules)
+    }
+}
+
+/// Its rules, in a few words.
+impl fmt::Display for AnyWorld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(description) = self.describe() {
+            return f.write_str(&description);
+        }
+        let usual = self.kind.fixed_defaults().unwrap_or_default();
+        let changed = self.rules.iter().filter(|&(key, value)| usual.get(key) != Some(value));
+        let changed: Vec<_> = changed.map(|(key, value)| format!("{key} = {value}")).collect();
+        if changed.is_empty() {
+            f.write_str("the defaults")
+        } else {
+            f.write_str(&changed.join(", "))
+        }
+    }
+}
+
+impl fmt::Debug for AnyWorld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.kind.name)
+    }
+}
+
+impl Backend {
+    /// Opens the backend that the options ask for. A world with no shaders refuses a GPU.
+    pub fn for_world(world: &AnyWorld, options: &BackendOptions, demand: Demand) -> Result<Self> {
+        let options = match world.uses_gpus() {
+            true => options,
+            false => &options.on_cpu(format_args!("the {} world", world.kind.name))?,
+        };
+        let cpu = Cpu::new(options)?;
+        let evaluator = world.evaluator(&cpu, options, demand)?;
+        let (spec, bytes) = (world.spec(), world.bytes_per_env());
+        let (world, simd) = (world.clone(), cpu.simd());
+        Ok(Self::new(spec, cpu, bytes, move |count| world.envs(count, simd), evaluator))
+    }
+}

@@ -1,0 +1,133 @@
+//! The trait that a world implements.
+
+use std::any::Any;
+
+use egui::{InputState, Ui, Vec2};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::view::{Mode, View};
+use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel};
+use crate::env::{Outcome, Spec, VecEnv};
+use crate::error::{Error, Result};
+use crate::policy::Policy;
+use crate::render::Scene;
+
+/// A game under one set of rules. The first four items are enough to train, evaluate and export its
+/// policies, and [`Self::episode`] to watch them.
+pub trait World: Any + Send + Sync {
+    /// Its table in the config.
+    type Rules: Default + Serialize + DeserializeOwned
+    where
+        Self: Sized;
+
+    /// Fails if a rule is out of range.
+    fn new(rules: &Self::Rules) -> Result<Self>
+    where
+        Self: Sized;
+
+    /// Its spaces, and how its episodes end.
+    fn spec(&self) -> Spec;
+
+    /// Some environments, for one thread to step. [`EnvList`](crate::env::EnvList) makes them of single ones.
+    fn envs(&self, count: usize, simd: SimdLevel) -> Box<dyn VecEnv>;
+
+    /// Fills in any rules whose defaults follow other rules, or the algorithm of this name.
+    fn complete(_rules: &mut Self::Rules, _algorithm: &str)
+    where
+        Self: Sized,
+    {
+    }
+
+    /// Its rules in a few words. By default they are those that differ from the defaults.
+    fn describe(&self) -> Option<String> {
+        None
+    }
+
+    /// Defaults that suit it better than the learners' own, as TOML: a table for each algorithm, which may also
+    /// have a `population` and `steps`.
+    fn learner_defaults(&self) -> &'static str {
+        ""
+    }
+
+    /// An upper estimate of the memory that one environment takes.
+    fn bytes_per_env(&self) -> u64 {
+        1024
+    }
+
+    /// A faster way to play whole episodes than stepping, if it has one.
+    fn evaluator(
+        &self,
+        _cpu: &Cpu,
+        _options: &BackendOptions,
+        _demand: Demand,
+    ) -> Result<Option<Box<dyn Evaluator>>> {
+        Ok(None)
+    }
+
+    /// Whether that can play networks of bytes on a GPU.
+    fn uses_gpus(&self) -> bool {
+        false
+    }
+
+    /// Whether that can go on from an episode that it saved.
+    fn can_resume(&self, _state: &[u8]) -> bool {
+        false
+    }
+
+    /// An episode to look at, which goes as it would in an evaluation.
+    fn episode(&self, _policy: &Policy, _seed: u64) -> Result<Box<dyn Episode>> {
+        Err(Error::Invalid("this world cannot be drawn".into()))
+    }
+
+    /// What a window shows of it, if not a [`Gallery`](super::Gallery) of its episodes.
+    fn view(&self, _mode: Mode) -> Option<Box<dyn View>> {
+        None
+    }
+}
+
+/// How to draw an episode.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    /// Whether to show what the player sees.
+    pub vision: bool,
+    /// Whether it stands out among others.
+    pub is_marked: bool,
+    /// Seconds since it ended.
+    pub since_end: f32,
+}
+
+/// One episode on show.
+pub trait Episode: Send {
+    /// Plays a tick. It is not called after the end.
+    fn step(&mut self) -> Result<()>;
+
+    /// The ticks so far.
+    fn ticks(&self) -> u32;
+
+    /// The result so far.
+    fn result(&self) -> f64;
+
+    /// How it went, once it has ended.
+    fn outcome(&self) -> Option<Outcome>;
+
+    /// How far its scene reaches from the origin.
+    fn size(&self) -> Vec2;
+
+    /// It as shapes.
+    fn scene(&mut self, look: Look) -> Scene;
+
+    /// Fills a side panel with its figures and its [network](crate::render::network::diagram).
+    fn panel(&mut self, _ui: &mut Ui) {}
+
+    /// Gives a person the controls, or gives them back to the policy.
+    fn set_manual(&mut self, _is_manual: bool) {}
+
+    /// Takes a person's keys out of the input.
+    fn steer(&mut self, _input: &mut InputState) {}
+
+    /// Those keys, and what they do.
+    fn controls(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+}

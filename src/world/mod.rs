@@ -1,0 +1,11 @@
+//! What it takes to be a world. The worlds themselves are in [`worlds`](crate::worlds).
+
+mod any;
+mod definition;
+mod gallery;
+mod view;
+
+pub use any::{AnyWorld, WorldKind};
+pub use definition::{Episode, Look, World};
+pub use gallery::Gallery;
+pub use view::{Mode, View, random_seed, take_presses};

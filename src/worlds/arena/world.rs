@@ -1,0 +1,81 @@
+//! The arena as a world.
+
+use super::engine::{Engine, resume};
+use super::envs::ArenaEnvs;
+use super::episode::ArenaEpisode;
+use super::physics::Physics;
+use super::rules::Rules;
+use super::spec::SPEC;
+use super::view::ArenaView;
+use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel};
+use crate::env::{Spec, VecEnv};
+use crate::error::{Error, Result};
+use crate::policy::{Policy, PolicyKind};
+use crate::world::{AnyWorld, Episode, Mode, View, World, WorldKind};
+
+pub const KIND: WorldKind = {
+    let mut kind = WorldKind::of::<ArenaWorld>("arena");
+    kind.table = "rules";
+    kind.models =
+        &[("champion", PolicyKind::Bytes, include_bytes!("../../../genomes/champion.dna"))];
+    kind.plays_without_model = true;
+    kind
+};
+
+/// The arena, under one set of rules.
+pub struct ArenaWorld {
+    /// Those rules.
+    pub physics: Physics,
+}
+
+impl Rules {
+    /// The arena under these rules. It fails if one is out of range.
+    pub fn world(&self) -> Result<AnyWorld> {
+        KIND.world(toml::Table::try_from(self).map_err(Error::foreign)?, "")
+    }
+}
+
+impl World for ArenaWorld {
+    type Rules = Rules;
+
+    fn new(rules: &Rules) -> Result<Self> {
+        Ok(Self { physics: Physics::new(rules)? })
+    }
+
+    fn spec(&self) -> Spec {
+        SPEC
+    }
+
+    fn envs(&self, count: usize, simd: SimdLevel) -> Box<dyn VecEnv> {
+        Box::new(ArenaEnvs::new(&self.physics, count, simd.level()))
+    }
+
+    fn bytes_per_env(&self) -> u64 {
+        ArenaEnvs::bytes_each(self.physics.rules())
+    }
+
+    fn evaluator(
+        &self,
+        cpu: &Cpu,
+        options: &BackendOptions,
+        demand: Demand,
+    ) -> Result<Option<Box<dyn Evaluator>>> {
+        Ok(Some(Box::new(Engine::on(cpu, self.physics.clone(), options, demand)?)))
+    }
+
+    fn uses_gpus(&self) -> bool {
+        true
+    }
+
+    fn can_resume(&self, state: &[u8]) -> bool {
+        resume(&self.physics, state).is_ok()
+    }
+
+    fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {
+        Ok(Box::new(ArenaEpisode::new(&self.physics, policy, seed)?))
+    }
+
+    fn view(&self, mode: Mode) -> Option<Box<dyn View>> {
+        Some(Box::new(ArenaView::new(&self.physics, mode)))
+    }
+}

@@ -1,0 +1,81 @@
+//! What the two worlds of snakes share: their deaths, and parts of their pictures.
+
+use egui::{Align2, Color32, FontId, Pos2, ProgressBar, Ui, Vec2, vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::env::{Ending, EndingSpec};
+use crate::render::{Scene, palette, theme};
+
+/// Why a snake died.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Death {
+    /// Its head hit a wall.
+    Wall,
+    /// Its head touched its own body.
+    Itself,
+    /// It went too long without food.
+    Starved,
+    /// It reached the arena's tick limit.
+    Timeout,
+}
+
+impl Death {
+    const ALL: [Self; 4] = [Self::Wall, Self::Itself, Self::Starved, Self::Timeout];
+    pub(super) const ENDINGS: [EndingSpec; 4] = [
+        EndingSpec::terminal("wall", "hit a wall"),
+        EndingSpec::terminal("self", "hit itself"),
+        EndingSpec::terminal("starved", "starved"),
+        EndingSpec::truncation("timeout", "ran out of time"),
+    ];
+
+    /// A number for a death, or zero for none.
+    pub(crate) fn code(death: Option<Self>) -> u32 {
+        death.map_or(0, |death| death as u32 + 1)
+    }
+
+    pub(crate) fn of_code(code: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|&death| Self::code(Some(death)) == code)
+    }
+}
+
+impl From<Death> for Ending {
+    fn from(death: Death) -> Self {
+        Self::named(death as usize)
+    }
+}
+
+/// On a head of some radius, looking ahead. A dead snake's are blank.
+pub(super) fn draw_eyes(
+    scene: &mut Scene,
+    head: Pos2,
+    ahead: Vec2,
+    radius: f32,
+    is_alive: bool,
+    opacity: f32,
+) {
+    for side in [ahead.rot90(), -ahead.rot90()] {
+        let eye = head + radius * (0.38 * ahead + 0.46 * side);
+        scene.disc(eye, 0.37 * radius, Color32::WHITE, opacity);
+        if is_alive {
+            scene.disc(eye + 0.13 * radius * ahead, 0.2 * radius, palette::BACKDROP, opacity);
+        }
+    }
+}
+
+pub(super) fn draw_food(scene: &mut Scene, at: Pos2, radius: f32) {
+    scene.disc(at, 1.45 * radius, palette::RED, 0.16);
+    scene.disc(at, radius, palette::RED, 1.0);
+    scene.disc(at - Vec2::splat(0.33 * radius), 0.22 * radius, Color32::WHITE, 0.5);
+}
+
+/// A bar, or what killed the snake. Both take the same room, so that what is below stays still.
+pub(super) fn bar_or_cause(ui: &mut Ui, share: f32, colour: Color32, death: Option<Death>) {
+    let bar = ProgressBar::new(share).desired_height(5.0).fill(colour);
+    let at = ui.add_visible(death.is_none(), bar).rect.left_center();
+    if let Some(death) = death {
+        let (text, font) =
+            (format!("It {}", Death::ENDINGS[death as usize].phrase), FontId::proportional(14.0));
+        ui.painter().text(at + vec2(0.0, 2.0), Align2::LEFT_CENTER, text, font, theme::NEGATIVE);
+    }
+    ui.add_space(10.0);
+}
