@@ -148,7 +148,7 @@ impl ConfigFile {
         other_keys: &[&str],
     ) -> Result<(AnyWorld, RulesSource)> {
         let kind = own.kind();
-        let reason = format!("this only plays in the {} world", kind.name);
+        let reason = format!("this command plays in the {} world, and trains nothing", kind.name);
         self.allow_only(&[&["world", kind.table], other_keys].concat(), &reason)?;
         if let Some(chosen) = self.chosen_world()?.filter(|chosen| chosen.name != kind.name) {
             return Err(Error::Invalid(format!(
@@ -237,6 +237,10 @@ impl ConfigFile {
         }
         if world.kind().name == worlds::default_for(&run.algorithm.to_string()).name {
             self.file.remove("world");
+        }
+        let own = run.algorithm.to_string();
+        if tables::first_difference(&own, &mut ours, &mut run.defaults()?).is_none() {
+            self.file.remove(&own);
         }
         Ok(())
     }

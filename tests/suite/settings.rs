@@ -121,3 +121,13 @@ fn a_worlds_own_defaults_give_way_to_the_users() {
         [false, true, false]
     );
 }
+
+#[test]
+fn a_runs_config_gives_another_world_its_own_defaults() {
+    let sandbox = Sandbox::new();
+    let start = "--algorithm es --seed 1 --time 1ms";
+    trained(&sandbox, &format!("{start} --out arena"));
+    let expected = trained(&sandbox, &format!("{start} --world grid"));
+    assert!(expected.es.symmetric);
+    assert_eq!(trained(&sandbox, "--config arena/config.toml --world grid").es, expected.es);
+}
