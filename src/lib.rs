@@ -30,7 +30,7 @@
 //! | [`export`] | Models as ONNX files, pictures and films |
 //! | [`run`] | Training runs, their folders, models, and evaluation |
 //! | [`learn`] | The algorithms that make policies |
-//! | [`worlds`] | The list of worlds: the [`arena`] and the [`grid`] |
+//! | [`worlds`] | The list of worlds: the [`arena`], the [`grid`] and the [`tank`] duel |
 //! | [`world`] | What it takes to be one |
 //! | [`render`] | Drawing, into a window or a picture |
 //! | [`backend`] | Stepping batches and playing episodes, on threads, GPUs and ranks |
@@ -63,4 +63,4 @@ pub mod worlds;
 /// What worlds draw their panels with.
 pub use egui;
 pub use error::{Error, Result};
-pub use worlds::{arena, grid};
+pub use worlds::{arena, grid, tank};

@@ -119,10 +119,13 @@ impl Worker {
         lane: usize,
         (policy, seed): (Policy, u64),
     ) -> Result<()> {
-        match self.players.iter_mut().find(|(actor, _)| actor.policy().is(&policy)) {
+        // Chance must follow the episode, and not the company that it keeps.
+        let can_share = |actor: &Actor| actor.policy().is(&policy) && !policy.is_random();
+        match self.players.iter_mut().find(|(actor, _)| can_share(actor)) {
             Some((_, lanes)) => lanes.push(lane),
             None => {
-                let actor = Actor::with_simd(&policy, &source.spec, source.cpu.level)?;
+                let mut actor = Actor::with_simd(&policy, &source.spec, source.cpu.level)?;
+                actor.reseed(seed);
                 self.players.push((actor, vec![lane]));
             }
         }

@@ -53,12 +53,26 @@ impl<'a> Destination<'a> {
         Ok(destination)
     }
 
-    pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
+    /// Writes a model, and replaces no other.
+    pub fn write_model(&self, contents: &[u8]) -> anyhow::Result<()> {
         let differs =
             || self.target.is_file() && fs::read(&self.target).ok().as_deref() != Some(contents);
-        if !self.is_forced && is_model_name(&self.target) && differs() {
+        if !self.is_forced && differs() {
             anyhow::bail!("{} holds another model; `--force` replaces it", self.path.display());
         }
+        self.replace(contents)
+    }
+
+    /// Writes a picture. A link may lead from its name to a model.
+    pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
+        if is_model_name(&self.target) {
+            self.write_model(contents)
+        } else {
+            self.replace(contents)
+        }
+    }
+
+    fn replace(&self, contents: &[u8]) -> anyhow::Result<()> {
         let replace = || {
             let mut draft = self.draft()?;
             draft.as_file_mut().write_all(contents)?;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use snakepit::backend::{Backend, BackendOptions, Cluster, Demand};
-use snakepit::env::Summary;
+use snakepit::env::{Figure, Outcome, Summary};
 use snakepit::policy::PolicyKind;
-use snakepit::run::{ConfigFile, Gap, Model, Standing, compare, parse_count};
+use snakepit::run::{self, ConfigFile, Gap, Model, Standing, by_opponent, parse_count, standings};
 use snakepit::world::AnyWorld;
 
 use super::hardware::{self, HardwareArgs};
@@ -43,29 +43,67 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     let mut config = settings.config()?;
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    let mut standings = Vec::new();
+    let mut outcomes = Vec::new();
     for alike in models.chunk_by(|a, b| a.world() == b.world()) {
-        standings.extend(play(args, alike, &options, cluster)?);
+        outcomes.extend(play(args, alike, &options, cluster)?);
     }
-    let world = models[0].world();
-    if models.iter().any(|model| model.world() != world) {
+    let (world, lives) = (models[0].world(), Vec::from_iter(outcomes.chunks(args.episodes)));
+    let mut standings = standings(&lives);
+    if models.iter().any(|model| model.world().game_rules() != world.game_rules()) {
         standings.iter_mut().for_each(|standing| standing.behind = None);
     }
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
-    let row = |(name, standing): (&String, &Standing)| {
-        let mut row = standing.summary.to_json(&world.spec());
-        (row["model"], row["behind"]) = (json!(name), json!(standing.behind));
+    let to_json = |index: usize| {
+        let (spec, mut row) = (world.spec(), standings[index].summary.to_json(&world.spec()));
+        let against = opponents(&world, lives[index]).map(|(name, summary)| {
+            let mut row = summary.to_json(&spec);
+            row["opponent"] = name.into();
+            row
+        });
+        if !world.opponents().is_empty() {
+            row["opponents"] = against.collect();
+        }
+        if names.len() > 1 {
+            (row["model"], row["behind"]) = (json!(names[index]), json!(standings[index].behind));
+        }
         row
     };
+    let breakdown = breakdown(&names, &lives, &world);
     match (&standings[..], args.json) {
         _ if cluster.rank() > 0 => Ok(()),
-        ([alone], true) => output::json(&alone.summary.to_json(&world.spec())),
-        ([alone], false) => output::result(describe(&alone.summary, &world)),
-        (_, true) => output::json(
-            &json!({ "models": Vec::from_iter(names.iter().zip(&standings).map(row)) }),
-        ),
-        (_, false) => output::result(table(&names, &standings, &world)),
+        ([_], true) => output::json(&to_json(0)),
+        ([alone], false) => output::result(describe(&alone.summary, &world) + &breakdown),
+        (_, true) => {
+            output::json(&json!({ "models": Vec::from_iter((0..names.len()).map(to_json)) }))
+        }
+        (_, false) => output::result(table(&names, &standings, &world) + &breakdown),
     }
+}
+
+/// Each opponent that was met, and how that went.
+fn opponents(world: &AnyWorld, outcomes: &[Outcome]) -> impl Iterator<Item = (String, Summary)> {
+    let all = world.opponents().into_iter().zip(by_opponent(&world.spec(), outcomes));
+    all.filter(|(_, summary)| summary.episodes > 0)
+}
+
+/// For each model, a row for each opponent, if there are several.
+fn breakdown(names: &[String], lives: &[&[Outcome]], world: &AnyWorld) -> String {
+    let (spec, mut text) = (world.spec(), String::new());
+    let titles: Vec<_> = names.iter().map(|name| format!("{name} against")).collect();
+    let width = titles
+        .iter()
+        .chain(&world.opponents())
+        .map(|name| name.chars().count())
+        .fold(0, usize::max);
+    for (title, lives) in titles.iter().zip(lives).filter(|_| spec.opponents > 1) {
+        text +=
+            &format!("\n\n{title:width$}  episodes  {:>15}    wins", format!("mean {}", spec.unit));
+        for (name, Summary { episodes, mean, sem, wins, .. }) in opponents(world, lives) {
+            let mean = output::with_error(mean, sem, 2);
+            text += &format!("\n{name:width$}  {episodes:8}  {mean:>15}  {:5.1}%", 100.0 * wins);
+        }
+    }
+    text
 }
 
 /// The models, whose rules must be the same but for their spaces. There is at least one.
@@ -95,7 +133,7 @@ fn play(
     models: &[Model],
     options: &BackendOptions,
     cluster: Cluster,
-) -> snakepit::Result<Vec<Standing>> {
+) -> snakepit::Result<Vec<Outcome>> {
     let (world, policies) = (models[0].world(), Vec::from_iter(models.iter().map(Model::agent)));
     let total = args.episodes.saturating_mul(policies.len());
     let options = match policies.iter().all(|policy| policy.kind() != PolicyKind::Bytes)
@@ -111,10 +149,10 @@ fn play(
     let bar = (cluster.rank() == 0)
         .then(|| progress::bar(total as u64, "{pos}/{len} episodes, {eta} left"));
     let show = |ended| bar.iter().for_each(|bar| bar.set_position(ended as u64));
-    let standings = compare(&mut backend, &policies, args.episodes, args.seed, show)?;
+    let outcomes = run::play(&mut backend, &policies, args.episodes, args.seed, show)?;
     drop(bar);
     hardware::announce_note(&backend);
-    Ok(standings)
+    Ok(outcomes)
 }
 
 fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
@@ -122,7 +160,14 @@ fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
     let are_compared = standings.iter().any(|standing| standing.behind.is_some());
     let (mean, gap) =
         (format!("mean {}", world.spec().unit), if are_compared { "behind by" } else { "" });
-    let mut lines = vec![format!("{:width$}  {mean:>15}  {:>5}  {gap:>15}", "model", "best")];
+    let wins =
+        |text: String| if world.spec().can_win { format!("{text:>8}") } else { String::new() };
+    let mut lines = vec![format!(
+        "{:width$}  {mean:>15}  {:>6}{}  {gap:>15}",
+        "model",
+        "best",
+        wins("wins".into())
+    )];
     for (name, Standing { summary, behind }) in names.iter().zip(standings) {
         let (gap, verdict) = match *behind {
             None => (String::new(), if are_compared { "the leader" } else { "" }),
@@ -137,8 +182,9 @@ fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
         };
         let mean = output::with_error(summary.mean, summary.sem, 2);
         lines.push(format!(
-            "{name:width$}  {mean:>15}  {:5}  {gap:>15}  {verdict}",
-            summary.max as f32
+            "{name:width$}  {mean:>15}  {:6}{}  {gap:>15}  {verdict}",
+            Figure(summary.max),
+            wins(format!("{:.1}%", 100.0 * summary.wins))
         ));
     }
     let episodes = standings[0].summary.episodes;
@@ -171,7 +217,7 @@ fn describe(summary: &Summary, world: &AnyWorld) -> String {
          ticks     mean {mean_ticks:.0}\n\
          deaths    {}{wins}",
         spec.unit,
-        max as f32,
+        Figure(max),
         endings.join(", ")
     )
 }

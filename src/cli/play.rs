@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use snakepit::run::Model;
 use snakepit::viewer::ViewMode;
 use snakepit::worlds;
 
@@ -12,7 +11,8 @@ use super::settings::{self, SettingsArgs};
 /// Play yourself
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  snakepit play\n  snakepit play runs/1\n  snakepit play --world grid"
+    after_help = "Examples:\n  snakepit play\n  snakepit play runs/1\n  snakepit play --world grid\n  \
+    snakepit play tank:walls"
 )]
 pub struct Args {
     /// A model file, a run or a built-in model: a rival or a stand-in, as the world has it
@@ -27,16 +27,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let kind = settings.chosen_world()?.unwrap_or(worlds::all()[0]);
     let (world, policy, source) = if let Some(path) = &args.model {
         let (model, source) = settings::load_model(path, &settings, &[])?;
-        (model.world(), Some(model.agent()), source)
+        let is_stand_in = settings.names_opponents(model.world().kind());
+        let world = if is_stand_in { model.world() } else { model.as_opponent(path)? };
+        (world, Some(model.agent()), source)
     } else {
         let chosen = settings.set_rules(kind)?;
         let (world, source) = settings.for_playing(&chosen, None, &[])?;
         let stand_in = || {
-            let models = kind.models.iter().filter_map(|(name, ..)| Model::built_in(name));
-            models
-                .map(|model| model.agent())
-                .find(|policy| world.fits(policy))
-                .context("this world needs a model")
+            let mut models = kind.model_names().filter_map(|name| kind.model(&name));
+            models.find(|policy| world.fits(policy)).context("this world needs a model")
         };
         let policy = (!kind.plays_without_model).then(stand_in).transpose()?;
         (world, policy, source)

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use snakepit::env::Figure;
 use snakepit::run::{Run, Steps};
 
 use super::{output, run_args};
@@ -63,7 +64,7 @@ impl TrainingProgress {
 
         let (done, left) = self.remaining(run, rate);
         let results = run.history().last().map_or("first generation".into(), |round| {
-            format!("gen {}  best {}  mean {:.1}", round.generation, round.best, round.mean)
+            format!("gen {}  best {}  mean {:.1}", round.generation, Figure(round.best), round.mean)
         });
         let left = match Duration::try_from_secs_f64(left) {
             Ok(left) if !left.is_zero() => format!("{} left", FormattedDuration(left)),

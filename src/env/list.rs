@@ -25,9 +25,10 @@ pub trait Env: Serialize + DeserializeOwned + Send + Sync {
         false
     }
 
-    /// Whether a saved one can be played on, under the rules of a new one.
-    fn is_valid(&self, _new: &Self) -> bool {
-        true
+    /// A saved one, with whatever it does not save taken from a new one. `None` if it cannot be played
+    /// on under that one's rules.
+    fn restore(self, _new: Self) -> Option<Self> {
+        Some(self)
     }
 }
 
@@ -78,9 +79,9 @@ impl<E: Env, F: Fn(u64) -> E + Send + Sync> VecEnv for EnvList<E, F> {
     }
 
     fn restore(&mut self, index: usize, state: &[u8], observation: &mut [f32]) -> Result<()> {
-        let new = (self.new)(0);
-        let env =
-            state::from_bytes(state, |env: &E| env.is_valid(&new) && env.outcome().is_none())?;
+        let env = state::from_bytes(state, |env: E| {
+            env.restore((self.new)(0)).filter(|env| env.outcome().is_none())
+        })?;
         self.envs[index].insert(env).observe(observation);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What any world offers: its spaces, a batch of environments, and the outcome of an episode.
 
 mod list;
+mod observations;
 mod outcome;
 mod spec;
 pub(crate) mod state;
@@ -8,9 +9,10 @@ mod tally;
 mod vec_env;
 
 pub use list::{Env, EnvList};
+pub use observations::{Encoding, Observations};
 pub(crate) use outcome::MAX_COUNT;
 pub use outcome::{Ending, EndingSpec, Outcome};
-pub use spec::{Actions, Observations, Spec, Symmetry};
-pub(crate) use tally::{Figure, mean_and_variance};
-pub use tally::{Summary, Tally};
+pub use spec::{Actions, Spec, Symmetry};
+pub(crate) use tally::mean_and_variance;
+pub use tally::{Figure, Summary, Tally};
 pub use vec_env::{Buffers, Step, VecEnv};

@@ -1,43 +1,11 @@
 //! What a policy or a learner needs to know of a world.
 
 use std::fmt;
-use std::ops::Range;
 
+use super::observations::{Encoding, Observations};
 use super::outcome::{Ending, EndingSpec, Outcome};
+use super::tally::Figure;
 use crate::error::{Error, Result, check_range};
-
-/// What a player is told before each step: some floats, each about as large as 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Observations {
-    /// How many.
-    pub len: usize,
-    /// Names for runs of them, for a network's diagram.
-    pub groups: &'static [(&'static str, Range<usize>)],
-    /// Whether each is 0 or 1.
-    pub are_bits: bool,
-}
-
-impl Observations {
-    /// With no more bits than this, every observation can have a place in a table.
-    const MAX_TABLE_BITS: usize = 16;
-
-    /// How many different ones there can be, if they are few enough to list. Input i is bit i of a state.
-    pub fn states(&self) -> Option<usize> {
-        (self.are_bits && self.len <= Self::MAX_TABLE_BITS).then(|| 1 << self.len)
-    }
-
-    /// The state that an observation of bits stands for.
-    #[inline]
-    pub fn state_of(observation: &[f32]) -> u32 {
-        (0..).zip(observation).fold(0, |state, (bit, &input)| state | u32::from(input > 0.0) << bit)
-    }
-
-    /// The reverse of [`Self::state_of`].
-    #[inline]
-    pub fn write_state(state: u32, observation: &mut [f32]) {
-        (0..).zip(observation).for_each(|(bit, input)| *input = (state >> bit & 1) as f32);
-    }
-}
 
 /// What a player can do in a step, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +55,12 @@ pub struct Spec {
     pub endings: &'static [EndingSpec],
     /// Whether an episode can end in [`Ending::WIN`].
     pub can_win: bool,
+    /// What a win counts for in a champion test by default, on top of its result.
+    pub win_bonus: f64,
+    /// How many opponents it has. An episode's is its seed modulo this.
+    pub opponents: usize,
+    /// The names of its scripted players, which only its own evaluator can play.
+    pub scripts: &'static [&'static str],
     /// In real time.
     pub ticks_per_second: u32,
     /// The hidden layers of the networks that `ga` and `es` breed.
@@ -103,11 +77,14 @@ impl Spec {
     /// The spec of a world with these spaces and endings. The other fields have plain defaults.
     pub fn new(inputs: usize, actions: Actions, endings: &'static [EndingSpec]) -> Self {
         Self {
-            observations: Observations { len: inputs, groups: &[], are_bits: false },
+            observations: Observations { len: inputs, groups: &[], encoding: Encoding::Floats },
             actions,
             unit: "points",
             endings,
             can_win: false,
+            win_bonus: 0.0,
+            opponents: 1,
+            scripts: &[],
             ticks_per_second: 30,
             hidden: &[16],
             symmetry: None,
@@ -119,6 +96,12 @@ impl Spec {
     /// A policy's inputs and outputs.
     pub fn widths(&self) -> [usize; 2] {
         [self.observations.len, self.actions.names().len()]
+    }
+
+    /// A seed near this one, for the episode whose opponent is next in turn after so many.
+    pub fn seed_in_turn(&self, seed: u64, turn: u64) -> u64 {
+        let opponents = self.opponents as u64;
+        (seed - seed % opponents).wrapping_add(turn % opponents)
     }
 
     /// `None` for a win.
@@ -134,7 +117,7 @@ impl Spec {
     /// How a person's episode went, as a sentence.
     pub fn tell(&self, outcome: Outcome) -> String {
         let phrase = self.phrase(outcome.ending).replace("itself", "yourself");
-        format!("You {phrase}, with a result of {}.", outcome.result as f32)
+        format!("You {phrase}, with a result of {}.", Figure(outcome.result))
     }
 
     /// Whether an ending is a time limit.
@@ -149,6 +132,10 @@ impl Spec {
         check_range("actions", outputs, 1..=u8::MAX.into())?;
         check_range("endings", self.endings.len(), 0..=Ending::MAX_NAMED)?;
         check_range("ticks_per_second", self.ticks_per_second, 1..=100_000)?;
+        check_range("opponents", self.opponents, 1..=4096)?;
+        if !self.observations.is_valid() {
+            return Err(Error::Invalid("the groups do not fit the observations".into()));
+        }
         check_range("lanes", self.lanes, 1..=4096)?;
         self.hidden.iter().try_for_each(|&width| check_range("hidden", width, 1..=4096))?;
         let fits = |Symmetry { order, input }| {

@@ -10,8 +10,8 @@ pub fn to_bytes(state: &impl Serialize) -> Result<Vec<u8>> {
         .map_err(|cause| Error::Invalid(format!("cannot save an episode: {cause}")))
 }
 
-/// Refuses a state that is not `is_valid`.
-pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], is_valid: impl Fn(&T) -> bool) -> Result<T> {
-    let state = rmp_serde::from_slice(bytes).ok().filter(is_valid);
+/// Refuses a state that its `check` does not hand back.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], check: impl Fn(T) -> Option<T>) -> Result<T> {
+    let state = rmp_serde::from_slice(bytes).ok().and_then(check);
     state.ok_or_else(|| Error::Invalid("a saved episode does not fit these rules".into()))
 }

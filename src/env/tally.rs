@@ -117,8 +117,14 @@ impl Summary {
     }
 }
 
-/// A number that is written as an integer if it is whole.
-pub(crate) struct Figure(pub f64);
+/// A result, which is written as an integer if it is whole, and shown to at most two decimals.
+pub struct Figure(pub f64);
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        ((self.0 * 100.0).round() / 100.0).fmt(f)
+    }
+}
 
 impl Serialize for Figure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -2,6 +2,7 @@
 
 use super::animation::{Animation, Histogram};
 use super::offscreen::OffscreenRenderer;
+use crate::env::Figure;
 use crate::error::{Error, Result, check_range};
 use crate::render::{Canvas, Picture};
 use crate::run::{Model, episode_seed};
@@ -58,7 +59,7 @@ impl Shot {
     }
 
     fn episode(&self, model: &Model) -> Result<Box<dyn Episode>> {
-        model.world().episode(&model.agent(), episode_seed(self.seed, 0))
+        model.world().episode(&model.agent(), episode_seed(&model.world().spec(), self.seed, 0))
     }
 
     /// A film that loops.
@@ -133,7 +134,7 @@ fn caption(episode: &dyn Episode, model: &Model) -> String {
         episode.outcome().map(|outcome| format!(", in which it {}", spec.phrase(outcome.ending)));
     format!(
         "{} {} by tick {}{}",
-        episode.result() as f32,
+        Figure(episode.result()),
         spec.unit,
         episode.ticks(),
         fate.unwrap_or_default()

@@ -15,8 +15,9 @@ pub struct OffscreenRenderer {
     /// In pixels.
     size: Vec2,
     vision: bool,
-    /// It lays out the panel, if there is one.
-    context: Option<Context>,
+    has_panel: bool,
+    /// It lays out the text.
+    context: Context,
 }
 
 impl OffscreenRenderer {
@@ -28,23 +29,28 @@ impl OffscreenRenderer {
         }
         let size = (shape * side as f32 / shape.max_elem()).round().max(Vec2::splat(1.0));
         let canvas = Canvas::new(best_adapter(0)?, size.x as u32, size.y as u32)?;
-        let context = has_panel.then(Context::default).inspect(theme::install);
-        Ok(Self { canvas, size, vision, context })
+        let context = Context::default();
+        theme::install(&context);
+        Ok(Self { canvas, size, vision, has_panel, context })
     }
 
     /// `since_end` is in seconds.
     pub fn render(&self, episode: &mut dyn Episode, since_end: f32) -> Result<Picture> {
         let look = Look { vision: self.vision, is_marked: false, since_end };
         let (camera, scene) = (Camera::new(episode.size()), episode.scene(look));
-        let Some(context) = &self.context else { return self.canvas.paint(camera, scene) };
-        let scale = self.size.y / HEIGHT;
+        let (context, scale) =
+            (&self.context, if self.has_panel { self.size.y / HEIGHT } else { 1.0 });
         let mut viewport = Rect::from_min_size(Pos2::ZERO, self.size / scale);
         let mut input = RawInput { screen_rect: Some(viewport), ..RawInput::default() };
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
         let output = context.run_ui(input, |ui| {
-            let panel = Panel::right("side").exact_size(theme::SIDE_PANEL_WIDTH).resizable(false);
-            panel.frame(theme::panel_frame()).show(ui, |ui| episode.panel(ui));
-            viewport = ui.available_rect_before_wrap();
+            if self.has_panel {
+                let panel =
+                    Panel::right("side").exact_size(theme::SIDE_PANEL_WIDTH).resizable(false);
+                panel.frame(theme::panel_frame()).show(ui, |ui| episode.panel(ui));
+                viewport = ui.available_rect_before_wrap();
+            }
+            scene.paint_labels(&ui.painter_at(viewport), camera.transform(viewport));
         });
         let view = Frame { viewport, camera, scene };
         self.canvas.compose(&view, Overlay::new(context, output))

@@ -11,6 +11,7 @@ use super::ga::Ga;
 use super::learner::{Advance, Learner, Live, Setup, Traits};
 use super::neat::Neat;
 use super::ppo::Ppo;
+use super::q_learning::QLearning;
 use crate::backend::Backend;
 use crate::error::{Error, Result};
 use crate::policy::{Policy, PolicyKind};
@@ -21,8 +22,8 @@ macro_rules! learners {
     ($($(#[$attribute:meta])* $name:ident: $table:ident,)+) => {
         /// A way of making policies.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, clap::ValueEnum)]
-        #[serde(rename_all = "lowercase")]
-        #[strum(serialize_all = "lowercase")]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
         pub enum Algorithm {
             $($(#[$attribute])* $name,)+
         }
@@ -33,7 +34,7 @@ macro_rules! learners {
         }
 
         #[derive(Serialize, Deserialize)]
-        #[serde(rename_all = "lowercase")]
+        #[serde(rename_all = "kebab-case")]
         pub enum AnyLearner {
             $($name($name),)+
         }
@@ -109,6 +110,8 @@ learners! {
     Neat: neat,
     /// Deep Q-learning. Any world with discrete actions; the grid by default.
     Dqn: dqn,
+    /// A table of values. Any world with few states; the tank duel by default.
+    QLearning: q_learning,
 }
 
 impl Algorithm {

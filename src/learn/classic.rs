@@ -324,7 +324,7 @@ impl Classic {
             steps: population as u64 * ROUND_TICKS,
             lives,
             mutation_rate: rates / self.islands.len() as f64,
-            species: 0,
+            ..Report::default()
         }
     }
 }

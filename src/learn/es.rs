@@ -186,8 +186,12 @@ impl Learner for Es {
     ) -> Result<u64> {
         let distribution = &self.distribution;
         self.episodes.advance(backend, |index| {
-            let place = [setup.seed, distribution.generation, index as u64 / 2];
-            (distribution.member(setup, settings, index), streams::seed(Purpose::Training, &place))
+            let (generation, pair) = (distribution.generation, index as u64 / 2);
+            let seed = streams::seed(Purpose::Training, &[setup.seed, generation, pair]);
+            (
+                distribution.member(setup, settings, index),
+                setup.spec.seed_in_turn(seed, generation + pair),
+            )
         })
     }
 
@@ -216,8 +220,8 @@ impl Es {
     ) -> Report {
         let distribution = &mut self.distribution;
         let played = std::mem::replace(&mut self.episodes, Episodes::new(setup.population));
-        let utilities =
-            utilities(&Vec::from_iter(played.outcomes().map(|outcome| outcome.fitness)));
+        let fitness = Vec::from_iter(played.outcomes().map(|outcome| outcome.fitness));
+        let utilities = utilities(&fitness, setup.spec.opponents);
         let gradient = backend.cpu().install(|| distribution.gradient(setup, &utilities));
         let rate = settings.learning_rate
             * schedule::decay(distribution.generation, settings.decay_rounds);
@@ -237,17 +241,19 @@ impl Es {
             steps: played.steps(),
             lives: played.outcomes().collect(),
             mutation_rate: settings.sigma,
-            species: 0,
+            ..Report::default()
         }
     }
 }
 
-/// The cube of each one's rank, which equals share. The order of the worst, who mostly crashed by
-/// bad luck, then counts for little.
-fn utilities(fitness: &[f64]) -> Vec<i64> {
-    let mut sorted = fitness.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let utility = |ours| {
+/// The cube of each one's rank among those who met the same opponent, which equals share. The order
+/// of the worst, who mostly crashed by bad luck, then counts for little.
+fn utilities(fitness: &[f64], opponents: usize) -> Vec<i64> {
+    let mut fields = vec![Vec::new(); opponents];
+    fitness.chunks(2).enumerate().for_each(|(pair, both)| fields[pair % opponents].extend(both));
+    fields.iter_mut().for_each(|field| field.sort_unstable_by(f64::total_cmp));
+    let utility = |(index, ours): (usize, &f64)| {
+        let sorted = &fields[index / 2 % opponents];
         let (beaten, matched) = (
             sorted.partition_point(|other| other < ours),
             sorted.partition_point(|other| other <= ours),
@@ -255,7 +261,7 @@ fn utilities(fitness: &[f64]) -> Vec<i64> {
         let rank = (beaten + matched) as f64 / (2 * sorted.len()) as f64;
         (FULL_UTILITY * rank * rank * rank) as i64
     };
-    fitness.iter().map(utility).collect()
+    fitness.iter().enumerate().map(utility).collect()
 }
 
 #[cfg(test)]
@@ -276,13 +282,14 @@ mod tests {
     #[test]
     fn only_the_order_of_fitness_counts_and_equals_share_a_rank() {
         assert_eq!(
-            utilities(&[7.0, 1e6, -0.5, 7.0]),
+            utilities(&[7.0, 1e6, -0.5, 7.0], 1),
             [4, 7, 1, 4].map(|eighths: i64| 128 * eighths.pow(3))
         );
+        assert_eq!(utilities(&[1.0, 2.0, 80.0, 70.0], 2), [1024, 27_648, 27_648, 1024]);
         let (setup, distribution) = at_zero();
         assert!(
             distribution
-                .gradient(&setup, &utilities(&[5.0; 2000]))
+                .gradient(&setup, &utilities(&[5.0; 2000], 1))
                 .iter()
                 .all(|&slope| slope == 0.0)
         );
@@ -300,7 +307,7 @@ mod tests {
         let search = at_zero();
         let fitness = |genome: Vec<u8>| f64::from(genome[5] as i8) - f64::from(genome[300] as i8);
         let fitness: Vec<_> = (0..2000).map(|index| fitness(genome(&search, index))).collect();
-        let slopes = search.1.gradient(&search.0, &utilities(&fitness));
+        let slopes = search.1.gradient(&search.0, &utilities(&fitness, 1));
         let strong = (0..slopes.len()).filter(|&index| slopes[index].abs() > slopes[5] / 3.0);
         assert_eq!(strong.collect::<Vec<_>>(), [5, 300]);
         assert!(slopes[300] < 0.0);

@@ -204,17 +204,19 @@ impl Ga {
     fn play(&mut self, setup: &Setup, settings: &GaSettings, backend: &mut Backend) -> Result<u64> {
         let (child, seed, generation) =
             (self.current.children(setup, settings), setup.seed, self.current.generation);
-        let episode = |index, place: &[u64]| {
-            (policy(setup, child(index)), streams::seed(Purpose::Training, place))
+        // All meet the same opponent in the same life, so that their fitness compares.
+        let episode = |index, life: u64, place: &[u64]| {
+            let seed = streams::seed(Purpose::Training, place);
+            (policy(setup, child(index)), setup.spec.seed_in_turn(seed, generation + life))
         };
         let parents = settings.operators().parents(setup.population);
         let steps = match &mut self.race {
             None => self
                 .episodes
-                .advance(backend, |index| episode(index, &[seed, generation, index as u64])),
+                .advance(backend, |index| episode(index, 0, &[seed, generation, index as u64])),
             Some(race) if race.is_over() => Ok(0),
             Some(race) => race.advance(backend, parents, |index, lap| {
-                episode(index, &[seed, generation, index as u64, lap])
+                episode(index, lap, &[seed, generation, index as u64, lap])
             }),
         }?;
         let qualifiers = settings.selection.qualifiers(setup.population);
@@ -250,7 +252,7 @@ impl Ga {
             steps,
             lives: played.outcomes().collect(),
             mutation_rate,
-            species: 0,
+            ..Report::default()
         }
     }
 }

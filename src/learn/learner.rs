@@ -65,7 +65,7 @@ pub struct Traits {
 }
 
 /// What a finished round has to show.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Report {
     /// Generations completed since the run began.
     pub generation: u64,
@@ -73,10 +73,13 @@ pub struct Report {
     pub steps: u64,
     /// The episodes that ended in this round.
     pub lives: Tally,
-    /// In the algorithm's own unit: a chance or a σ.
+    /// In the algorithm's own unit: a chance, a σ or a temperature.
     pub mutation_rate: f64,
     /// Only `neat` has any.
     pub species: usize,
+    /// Only `q-learning` has one: the sum of the squared changes of its values.
+    #[serde(default)]
+    pub table_change: Option<f64>,
 }
 
 /// The steps that a call took, and a report if it ended a round.

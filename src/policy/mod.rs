@@ -1,4 +1,4 @@
-//! What acts: networks of several kinds, and the bytes of their files. It knows worlds only by their [`Spec`].
+//! What acts: networks of several kinds, tables, and the bytes of their files. It knows worlds only by their [`Spec`].
 
 mod actor;
 mod byte_network;
@@ -7,6 +7,7 @@ mod neat;
 mod network;
 pub(crate) mod onnx;
 pub(crate) mod safetensors;
+pub(crate) mod table;
 
 #[cfg(doc)]
 use crate::env::Spec;
@@ -18,3 +19,4 @@ pub use mlp::Mlp;
 pub use neat::{Link, NeatGenome, NeatNetwork, Node};
 pub use network::{Network, Policy, PolicyKind};
 pub use onnx::{OnnxModel, to_onnx};
+pub use table::QTable;

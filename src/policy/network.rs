@@ -12,10 +12,12 @@ use super::byte_network::{ByteNetwork, Shape};
 use super::mlp::{Mlp, PackedMlp};
 use super::neat::{NeatGenome, NeatNetwork};
 use super::onnx::{OnnxModel, export};
+use super::safetensors::{self, Contents};
+use super::table::QTable;
 use crate::env::Spec;
 use crate::error::{Error, Result};
 
-/// What a learner makes, and can start from. Each kind has a plain file format, which says nothing of a world.
+/// What a learner makes, and can start from. A network has a plain file format, which says nothing of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum PolicyKind {
     /// A [`ByteNetwork`], in a `.dna` file.
@@ -27,15 +29,22 @@ pub enum PolicyKind {
     /// An [`Mlp`] or any [`OnnxModel`], in an `.onnx` file.
     #[strum(to_string = "a network of floats (.onnx)")]
     Floats,
+    /// A [`QTable`].
+    #[strum(to_string = "a table")]
+    Table,
+    /// One of a world's [scripted players](Spec::scripts).
+    #[strum(to_string = "a scripted player")]
+    Script,
 }
 
 impl PolicyKind {
-    /// How the name of its plain file ends, without the dot.
+    /// How the name of its plain file ends, without the dot, or else that of a whole model.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Bytes => "dna",
             Self::Neat => "genome",
             Self::Floats => "onnx",
+            Self::Table | Self::Script => safetensors::EXTENSION,
         }
     }
 
@@ -52,6 +61,7 @@ impl PolicyKind {
             Self::Bytes => Shape::of(spec) == Shape::dna(),
             Self::Neat => spec.widths() == NeatGenome::FILE_WIDTHS,
             Self::Floats => true,
+            Self::Table | Self::Script => false,
         }
     }
 }
@@ -68,6 +78,10 @@ pub enum Network {
     Mlp(Mlp),
     /// One from elsewhere.
     Onnx(OnnxModel),
+    /// What `q-learning` makes.
+    Table(QTable),
+    /// The name of one of a world's [scripted players](Spec::scripts).
+    Script(String),
 }
 
 /// A function from observations to actions. It is cheap to clone, and plays through an [`Actor`](super::Actor).
@@ -94,7 +108,13 @@ impl Policy {
                 Some(mlp) => Network::Mlp(mlp),
                 None => Network::Onnx(OnnxModel::new(bytes.into())?),
             },
+            PolicyKind::Table | PolicyKind::Script => return Self::from_safetensors(bytes),
         }))
+    }
+
+    /// Reads the contents of a `.safetensors` file, and leaves its rules aside.
+    pub fn from_safetensors(bytes: &[u8]) -> Result<Self> {
+        Contents::from_bytes(bytes).map(|contents| contents.policy)
     }
 
     /// The contents of its plain file, which can be read back if [its kind has one](PolicyKind::has_file_for) for its world.
@@ -104,6 +124,8 @@ impl Policy {
             Network::Neat(network) => network.genome().to_string().into(),
             Network::Mlp(mlp) => export::mlp(mlp),
             Network::Onnx(model) => model.bytes().into(),
+            Network::Table(table) => bytemuck::cast_slice(table.values()).into(),
+            Network::Script(name) => name.as_bytes().into(),
         }
     }
 
@@ -118,6 +140,8 @@ impl Policy {
             Network::Bytes(_) => PolicyKind::Bytes,
             Network::Neat(_) => PolicyKind::Neat,
             Network::Mlp(_) | Network::Onnx(_) => PolicyKind::Floats,
+            Network::Table(_) => PolicyKind::Table,
+            Network::Script(_) => PolicyKind::Script,
         }
     }
 
@@ -131,6 +155,16 @@ impl Policy {
         if let Network::Neat(network) = self.network() { Some(network) } else { None }
     }
 
+    /// `None` unless it is a table.
+    pub fn as_table(&self) -> Option<&QTable> {
+        if let Network::Table(table) = self.network() { Some(table) } else { None }
+    }
+
+    /// Whether it chooses by chance, and so follows its actor's [seed](super::Actor::reseed).
+    pub fn is_random(&self) -> bool {
+        self.as_table().is_some_and(|table| table.temperature() > 0.0)
+    }
+
     /// What it is, if that does not fit a world's spaces.
     pub(crate) fn misfit(&self, spec: &Spec) -> Option<String> {
         let [inputs, outputs] = match self.network() {
@@ -138,6 +172,14 @@ impl Policy {
             Network::Neat(network) => network.genome().widths(),
             Network::Mlp(mlp) => mlp.architecture().ends(),
             Network::Onnx(model) => return model.misfit(spec.widths()),
+            Network::Table(table) if table.widths() == spec.widths() && !table.fits(spec) => {
+                return Some(format!("a table of {} other states", table.states()));
+            }
+            Network::Table(table) => table.widths(),
+            Network::Script(name) => {
+                return (!spec.scripts.contains(&&**name))
+                    .then(|| format!("the scripted player `{name}`"));
+            }
         };
         ([inputs, outputs] != spec.widths())
             .then(|| format!("{inputs} inputs and {outputs} outputs"))
@@ -171,6 +213,12 @@ impl From<Network> for Policy {
 impl From<ByteNetwork> for Policy {
     fn from(network: ByteNetwork) -> Self {
         Network::Bytes(network).into()
+    }
+}
+
+impl From<QTable> for Policy {
+    fn from(table: QTable) -> Self {
+        Network::Table(table).into()
     }
 }
 

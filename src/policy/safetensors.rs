@@ -13,6 +13,7 @@ use super::mlp::{MAX_LAYERS, MAX_WIDTH, Mlp, layers};
 use super::neat::{Link, NeatGenome, NeatNetwork, Node};
 use super::network::{Network, Policy};
 use super::onnx::OnnxModel;
+use super::table;
 use crate::error::{Error, Result};
 
 pub const EXTENSION: &str = "safetensors";
@@ -36,6 +37,8 @@ enum Description {
     Mlp { widths: Vec<usize> },
     Neat { inputs: u32, outputs: u32, fitness: f64 },
     Onnx,
+    Table { states: usize, actions: usize, temperature: f32 },
+    Script { name: String },
 }
 
 /// A type that a tensor can hold.
@@ -104,6 +107,13 @@ impl Writer {
                 self.list("onnx", model.bytes().iter().copied());
                 Description::Onnx
             }
+            Network::Table(table) => {
+                let (states, [_, actions]) = (table.states(), table.widths());
+                self.list("places", table.places().iter().copied());
+                self.tensor("values", vec![states, actions], table.values());
+                Description::Table { states, actions, temperature: table.temperature() }
+            }
+            Network::Script(name) => Description::Script { name: name.clone() },
         }
     }
 }
@@ -168,6 +178,16 @@ impl Reader<'_> {
                 })?)
             }
             Description::Onnx => Network::Onnx(OnnxModel::new(self.tensor("onnx", None)?)?),
+            Description::Table { states, actions, temperature } => {
+                let (places, values) = (
+                    self.tensor("places", None)?,
+                    self.tensor("values", Some(&[states, actions]))?,
+                );
+                Network::Table(
+                    table::Unchecked { places, actions, values, temperature }.try_into()?,
+                )
+            }
+            Description::Script { name } => Network::Script(name),
         })
     }
 

@@ -63,7 +63,7 @@ impl Canvas {
         Ok(Self { gpu, compositor, texture })
     }
 
-    /// Draws a scene, and waits for its pixels.
+    /// Draws a scene's shapes, and waits for its pixels.
     pub fn paint(&self, camera: Camera, scene: Scene) -> Result<Picture> {
         let size = vec2(self.texture.width() as f32, self.texture.height() as f32);
         let viewport = Rect::from_min_size(Pos2::ZERO, size);

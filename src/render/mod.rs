@@ -11,6 +11,7 @@ pub mod palette;
 mod renderer;
 mod scene;
 pub(crate) mod theme;
+mod values;
 pub(crate) mod wiring;
 
 pub use camera::Camera;

@@ -9,11 +9,16 @@ use crate::env::{Actions, Observations, Spec};
 use crate::error::Result;
 use crate::policy::{Actor, NeatNetwork, first_maximum};
 
+/// With more outputs than this, only the one that wins is named.
+const MOST_NAMED: usize = 8;
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 58.0;
 
 /// Fills the rest of a panel with what a policy makes of an observation.
 pub fn diagram(ui: &mut Ui, spec: &Spec, actor: &mut Actor, observation: &[f32]) {
+    if let Some(table) = actor.policy().as_table() {
+        return super::values::bars(ui, spec, table, observation);
+    }
     let (painter, whole) = wiring::well(ui);
     let area = whole.shrink2(vec2(LABEL_WIDTH, 10.0));
     if let Err(error) = draw(&painter, area, spec, actor, observation) {
@@ -122,7 +127,9 @@ fn inputs(painter: &Painter, area: Rect, kind: &Observations, levels: &[f32]) ->
 /// Lays out and names the outputs. Of discrete actions, the one that wins is lit.
 fn outputs(painter: &Painter, area: Rect, actions: Actions, values: &[f32]) -> Vec<Neuron> {
     let neuron = |(index, (name, &value)): (usize, (&&str, &f32))| {
-        let down = 0.15 + 0.7 * (index as f32 + 0.5) / values.len() as f32;
+        let (are_many, down) =
+            (values.len() > MOST_NAMED, (index as f32 + 0.5) / values.len() as f32);
+        let down = if are_many { 0.05 + 0.9 * down } else { 0.15 + 0.7 * down };
         let at = pos2(area.right(), lerp(area.y_range(), down));
         let (activation, text) = match actions {
             Actions::Discrete(_) => {
@@ -132,8 +139,21 @@ fn outputs(painter: &Painter, area: Rect, actions: Actions, values: &[f32]) -> V
                 (value.abs().min(1.0), format!("{name}\n{:+.2}", value.clamp(-1.0, 1.0)))
             }
         };
-        wiring::label(painter, at + vec2(13.0, 0.0), Align2::LEFT_CENTER, &text, theme::MUTED);
-        Neuron { at, activation, colour: palette::GOLD, radius: 9.0 }
+        if !are_many || activation > 0.0 {
+            wiring::label(
+                painter,
+                at + vec2(13.0, 0.0),
+                Align2::LEFT_CENTER,
+                &text.replace(' ', "\n"),
+                theme::MUTED,
+            );
+        }
+        Neuron {
+            at,
+            activation,
+            colour: palette::GOLD,
+            radius: (0.36 * area.height() / values.len() as f32).min(9.0),
+        }
     };
     actions.names().iter().zip(values).enumerate().map(neuron).collect()
 }

@@ -56,7 +56,7 @@ impl ChampionSettings {
             self.share.get_or_insert(1.0);
         }
         if spec.can_win {
-            self.win_bonus.get_or_insert(if is_hard { 5.0 } else { 0.0 });
+            self.win_bonus.get_or_insert(spec.win_bonus.max(if is_hard { 5.0 } else { 0.0 }));
         }
         (self.share, self.min_episodes) = (Some(self.share()), Some(self.min_episodes()));
     }

@@ -111,9 +111,16 @@ impl ChampionTest {
             None => (0, self.heats_or_final(holder)),
             Some(Playing { stage, players, episodes }) => {
                 let (count, played) = (players.len(), self.leads.len());
+                let spec = *backend.spec();
                 let steps = episodes.advance(backend, |index| {
-                    let place = [self.seed, *stage as u64, (played + index / count) as u64];
-                    (players[index % count].clone(), streams::seed(Purpose::Championship, &place))
+                    let episode = (played + index / count) as u64;
+                    let seed =
+                        streams::seed(Purpose::Championship, &[self.seed, *stage as u64, episode]);
+                    // A test too small to meet every opponent must not always miss the same.
+                    (
+                        players[index % count].clone(),
+                        spec.seed_in_turn(seed, self.seed.wrapping_add(episode)),
+                    )
                 })?;
                 let Some(ended) = self.playing.take_if(|playing| playing.episodes.is_done()) else {
                     return Ok((steps, None));

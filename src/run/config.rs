@@ -12,7 +12,7 @@ use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTunin
 use crate::error::{Error, Result, check_range};
 use crate::learn::{
     Algorithm, ClassicSettings, DqnSettings, EsSettings, GaSettings, NeatSettings, PpoSettings,
-    Tables,
+    QLearningSettings, Tables,
 };
 use crate::world::{AnyWorld, WorldKind};
 use crate::worlds;
@@ -53,6 +53,8 @@ pub struct Config {
     pub rules: crate::arena::Rules,
     /// The grid.
     pub grid: crate::grid::GridRules,
+    /// The tank duel.
+    pub tank: crate::tank::TankRules,
     /// The tables of any other worlds, by name.
     #[serde(skip)]
     pub other_worlds: Table,
@@ -68,6 +70,9 @@ pub struct Config {
     pub neat: NeatSettings,
     /// Used if the algorithm is `dqn`.
     pub dqn: DqnSettings,
+    /// Used if the algorithm is `q-learning`.
+    #[serde(rename = "q-learning")]
+    pub q_learning: QLearningSettings,
     /// How the champion is chosen.
     pub champion: ChampionSettings,
     /// See [`BackendOptions::resident`].
@@ -104,9 +109,12 @@ impl Overrides {
 }
 
 impl Config {
-    /// Parses and checks TOML.
+    /// Parses and checks TOML. It reads no file, so a model as an opponent needs a [`ConfigFile`](super::ConfigFile).
     pub fn from_toml(text: &str) -> Result<Self> {
-        let table = text.parse().map_err(Error::foreign)?;
+        Self::from_parsed(text, text.parse().map_err(Error::foreign)?)
+    }
+
+    pub(super) fn from_parsed(text: &str, table: Table) -> Result<Self> {
         Self::layered(table, Table::new()).map_err(|error| {
             // Only the text knows a key's line.
             let located = toml::from_str::<Self>(text).err();
@@ -189,8 +197,8 @@ impl Config {
 
     /// Each learner's table.
     pub(super) fn tables(&self) -> Tables {
-        let Self { ga, es, ppo, classic, neat, dqn, .. } = self.clone();
-        Tables { ga, es, ppo, classic, neat, dqn }
+        let Self { ga, es, ppo, classic, neat, dqn, q_learning, .. } = self.clone();
+        Tables { ga, es, ppo, classic, neat, dqn, q_learning }
     }
 
     /// Refuses any setting that is out of range.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::config::{Config, Overrides};
-use super::files;
 use super::tables::{self, subtable};
+use super::{files, opponents};
 use crate::error::{Error, Result};
 use crate::learn::Algorithm;
 use crate::world::{AnyWorld, WorldKind};
@@ -48,11 +48,23 @@ impl ConfigFile {
 
     /// Fails on an unknown key, or a value out of range.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_with(path, |file| opponents::embed(file, |name| locate(name, path)))
+    }
+
+    /// One that a run wrote, which names no other file.
+    pub(super) fn read_runs(path: &Path) -> Result<Self> {
+        Self::read_with(path, |_| Ok(()))
+    }
+
+    fn read_with(path: &Path, amend: impl Fn(&mut Table) -> Result<()>) -> Result<Self> {
         let bytes = files::read_small(path, "a config", files::MAX_CONFIG_BYTES)?;
         let text = str::from_utf8(&bytes).map_err(|cause| {
             Error::content(path, format!("expected TOML, saved as UTF-8 text, but found {cause}"))
         })?;
-        let file = Config::from_toml(text).and_then(|_| text.parse().map_err(Error::foreign));
+        let file = text.parse().map_err(Error::foreign).and_then(|mut file| {
+            amend(&mut file)?;
+            Config::from_parsed(text, file.clone()).map(|_| file)
+        });
         Ok(Self {
             path: Some(path.into()),
             file: file.map_err(|problem| Error::content(path, problem))?,
@@ -65,13 +77,22 @@ impl ConfigFile {
         for assignment in assignments {
             tables::assign(&mut self.sets, assignment.as_ref())?;
         }
-        self.config().map(drop).map_err(|problem| Error::Invalid(format!("in `--set`: {problem}")))
+        let checked = opponents::embed(&mut self.sets, Path::to_owned).and_then(|()| self.config());
+        checked.map(drop).map_err(|problem| Error::Invalid(format!("in `--set`: {problem}")))
     }
 
     /// Its settings, as they stand.
     pub fn config(&self) -> Result<Config> {
         let config = self.unpruned()?;
         if self.lists_everything() { config.pruned() } else { Ok(config) }
+    }
+
+    /// Whether a world's opponents were given, in the file or one by one.
+    pub fn names_opponents(&self, kind: WorldKind) -> bool {
+        let is_given = |key| {
+            [&self.file, &self.sets].iter().any(|all| subtable(all, kind.table).contains_key(key))
+        };
+        kind.opponent_rule.is_some_and(is_given)
     }
 
     /// The world that was set by name, if any.
@@ -250,6 +271,6 @@ impl ConfigFile {
 fn locate(name: &Path, config: &Path) -> PathBuf {
     let beside = config.with_file_name("").join(name);
     let is_built_in =
-        worlds::all().iter().flat_map(|kind| kind.models).any(|(known, ..)| name == *known);
+        worlds::all().into_iter().flat_map(WorldKind::model_names).any(|known| *name == *known);
     if is_built_in && !beside.exists() { name.into() } else { beside }
 }

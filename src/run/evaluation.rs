@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::backend::{Backend, Episodes};
-use crate::env::{Outcome, Summary, Tally, mean_and_variance};
+use crate::env::{Outcome, Spec, Summary, Tally, mean_and_variance};
 use crate::error::{Result, check_range};
 use crate::learn::streams::{self, Purpose};
 use crate::policy::Policy;
@@ -26,9 +26,15 @@ pub fn evaluate(
     Ok(compare(backend, std::slice::from_ref(policy), episodes, seed, progress)?[0].summary)
 }
 
-/// The seed of the environment that [`evaluate`] plays as one of its episodes.
-pub fn episode_seed(seed: u64, episode: usize) -> u64 {
-    streams::seed(Purpose::Evaluation, &[seed, episode as u64])
+/// The seed of the environment that [`evaluate`] plays as one of its episodes. They meet a world's opponents in turn.
+pub fn episode_seed(spec: &Spec, seed: u64, episode: usize) -> u64 {
+    spec.seed_in_turn(streams::seed(Purpose::Evaluation, &[seed, episode as u64]), episode as u64)
+}
+
+/// How a policy did against each of a world's opponents, from its outcomes in the order of [`play`].
+pub fn by_opponent(spec: &Spec, outcomes: &[Outcome]) -> Vec<Summary> {
+    let against = |first| outcomes.iter().copied().skip(first).step_by(spec.opponents);
+    (0..spec.opponents).map(|first| against(first).collect::<Tally>().summary()).collect()
 }
 
 /// How one of several policies did.
@@ -76,12 +82,12 @@ pub fn play(
     policies.iter().try_for_each(|policy| policy.check(backend.spec()))?;
     let are_alike =
         |a: &Policy, b: &Policy| (a.kind(), backend.is_fused(a)) == (b.kind(), backend.is_fused(b));
-    let mut outcomes = Vec::with_capacity(policies.len() * episodes);
+    let (spec, mut outcomes) = (*backend.spec(), Vec::with_capacity(policies.len() * episodes));
     for alike in policies.chunk_by(are_alike).collect::<Vec<_>>() {
         let mut played = Episodes::new(alike.len() * episodes);
         while !played.is_done() {
             played.advance(backend, |index| {
-                (alike[index / episodes].clone(), episode_seed(seed, index % episodes))
+                (alike[index / episodes].clone(), episode_seed(&spec, seed, index % episodes))
             })?;
             progress(outcomes.len() + played.finished());
         }
@@ -90,7 +96,8 @@ pub fn play(
     Ok(outcomes)
 }
 
-fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
+/// How some policies did, from each one's outcomes in the same episodes.
+pub fn standings(lives: &[&[Outcome]]) -> Vec<Standing> {
     let summaries: Vec<_> =
         lives.iter().map(|lives| lives.iter().copied().collect::<Tally>().summary()).collect();
     let leader =

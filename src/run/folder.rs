@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkpoint::{self, Header};
 use super::config::Config;
+use super::config_file::ConfigFile;
 use super::layout::{self, CHECKPOINT, CONFIG};
 use super::outputs::Outputs;
 use super::settings::Settings;
@@ -69,8 +70,10 @@ impl Folder {
         let (header, settings, trainer) = checkpoint::load(&saved)?;
         (folder.saved, folder.outputs) = (Some(header), Outputs::found_in(path));
         let shown = path.join(CONFIG);
-        let edited =
-            shown.exists().then(|| Config::load(&shown)?.with_whole_world()).transpose()?;
+        let edited = shown
+            .exists()
+            .then(|| ConfigFile::read_runs(&shown)?.config()?.with_whole_world())
+            .transpose()?;
         if edited.as_ref().is_some_and(|edited| !edited.breeds_as(&settings.config)) {
             let problem = "its settings were changed, but a run keeps those that it began with; \
                            move the file away to resume, and pass it to `train --config` for a new run";

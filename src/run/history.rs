@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::metrics::Metrics;
 use crate::env::Spec;
 use crate::error::Result;
+use crate::policy::PolicyKind;
 
 /// A round in the history, its line of CSV, and that line again while a checkpoint is read.
-const BYTES_PER_ROUND: u64 = 424;
+const BYTES_PER_ROUND: u64 = 440;
 
 #[derive(Clone, Default)]
 pub struct History {
@@ -18,14 +19,14 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(spec: &Spec) -> Self {
+    pub fn new(spec: &Spec, kind: PolicyKind) -> Self {
         let mut history = Self::default();
-        history.write(Metrics::header(spec));
+        history.write(Metrics::header(spec, kind));
         history
     }
 
-    pub fn from_csv(csv: &[u8], spec: &Spec) -> Result<Self> {
-        let mut history = Self::new(spec);
+    pub fn from_csv(csv: &[u8], spec: &Spec, kind: PolicyKind) -> Result<Self> {
+        let mut history = Self::new(spec, kind);
         for round in Metrics::read_all(csv::Reader::from_reader(csv), spec)? {
             history.push(round, spec);
         }

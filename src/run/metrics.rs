@@ -9,6 +9,7 @@ use super::champion::Champion;
 use crate::env::{Ending, Figure, Spec};
 use crate::error::{Error, Result};
 use crate::learn::Report;
+use crate::policy::PolicyKind;
 
 /// One round: a generation, or 8,064 ticks of `classic`. It is a row of `metrics.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -32,7 +33,8 @@ pub struct Metrics {
     pub endings: [f64; Ending::MAX_NAMED],
     /// The share that won.
     pub wins: f64,
-    /// The chance that a bit flips, the σ of a gene's change, or the ε that a round of `dqn` began with.
+    /// The chance that a bit flips, the σ of a gene's change, the ε that a round of `dqn` began with, or
+    /// `q-learning`'s temperature.
     pub mutation_rate: f64,
     /// How many `neat` has.
     pub species: usize,
@@ -40,6 +42,8 @@ pub struct Metrics {
     pub champion: f64,
     /// The standard error of that mean.
     pub champion_sem: f64,
+    /// The sum of the squared changes of `q-learning`'s values. No other algorithm has this column.
+    pub table_change: Option<f64>,
 }
 
 impl Metrics {
@@ -62,19 +66,21 @@ impl Metrics {
             wins: rounded(lives.wins),
             mutation_rate: rounded(report.mutation_rate),
             species: report.species,
+            table_change: report.table_change.map(rounded),
             champion: champion.map_or(0.0, |score| rounded(score.mean)),
             champion_sem: champion.map_or(0.0, |score| rounded(score.sem)),
         }
     }
 
     /// The names of the columns. A world's endings come between the same ones in every world.
-    pub(super) fn header(spec: &Spec) -> Vec<&'static str> {
+    pub(super) fn header(spec: &Spec, kind: PolicyKind) -> Vec<&'static str> {
         let before = ["generation", "steps", "seconds", "lives", "best", "mean", "mean_ticks"];
         let after = ["wins", "mutation_rate", "species", "champion", "champion_sem"];
         before
             .into_iter()
             .chain(spec.endings.iter().map(|ending| ending.name))
             .chain(after)
+            .chain((kind == PolicyKind::Table).then_some("table_change"))
             .collect()
     }
 
@@ -90,7 +96,7 @@ impl Metrics {
             self.mean_ticks,
         );
         let after = (self.wins, self.mutation_rate, self.species, self.champion, self.champion_sem);
-        (before, &self.endings[..spec.endings.len()], after)
+        (before, &self.endings[..spec.endings.len()], after, self.table_change.as_slice())
     }
 
     /// Reads a `metrics.csv`, by the names of its columns.

@@ -21,6 +21,7 @@ mod layout;
 mod metrics;
 mod model;
 mod model_file;
+mod opponents;
 mod outputs;
 mod ranks;
 mod saved;
@@ -35,7 +36,9 @@ pub use champion::{Champion, ChampionSettings};
 pub use config::{Config, Overrides};
 pub use config_file::{ConfigFile, RulesSource};
 pub use curves::learning_curves;
-pub use evaluation::{Gap, Standing, compare, episode_seed, evaluate, play};
+pub use evaluation::{
+    Gap, Standing, by_opponent, compare, episode_seed, evaluate, play, standings,
+};
 
 pub use metrics::Metrics;
 pub use model::Model;

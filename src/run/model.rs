@@ -44,6 +44,11 @@ impl Model {
         {
             return Ok((model, None));
         }
+        let prefix = path.to_str().and_then(|name| worlds::named(name.split_once(':')?.0).ok());
+        if let Some(kind) = prefix.filter(|_| !path.exists()) {
+            let known = Vec::from_iter(kind.model_names()).join(", ");
+            return Err(Error::content(path, format!("expected a file, or one of {known}")));
+        }
         let in_file = |problem| Error::content(path, problem);
         let is_runs_to_find = path.is_dir() || !path.exists();
         let (policy, run) =
@@ -73,11 +78,10 @@ impl Model {
     }
 
     /// One of the best that snakepit has bred, such as `champion`. The config of each name in
-    /// `examples/configs` makes it again.
+    /// `examples/configs` makes it again. Or a scripted player, such as `tank:walls`.
     pub fn built_in(name: &str) -> Option<Self> {
         worlds::all().into_iter().find_map(|kind| {
-            let &(_, format, bytes) = kind.models.iter().find(|(known, ..)| *known == name)?;
-            let policy = Policy::from_bytes(format, bytes).ok()?;
+            let policy = kind.model(name)?;
             Some(Self { world: worlds::fitting(&policy, &[kind]).ok()?, policy })
         })
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkpoint;
 use super::config::Config;
+use super::config_file::ConfigFile;
 use super::files::{MAX_CONFIG_BYTES, read_small};
 use super::layout::{
     self, CHAMPION, CHAMPIONS, CHECKPOINT, CONFIG, CONFIG_MARK, METRICS, SAVED_MODEL,
@@ -30,7 +31,9 @@ impl SavedRun {
         let [checkpoint, shown] = [CHECKPOINT, CONFIG].map(|name| folder.join(name));
         let (config, source) = match checkpoint::load_config(&checkpoint) {
             Ok(config) => (config, checkpoint),
-            Err(_) if shown.exists() => (Config::load(&shown)?.with_whole_world()?, shown),
+            Err(_) if shown.exists() => {
+                (ConfigFile::read_runs(&shown)?.config()?.with_whole_world()?, shown)
+            }
             Err(error) if checkpoint.exists() => return Err(error),
             Err(_) => {
                 let problem = format!(

@@ -54,6 +54,9 @@ fn scalars(round: &Metrics, spec: &Spec) -> Vec<Value> {
     if round.species > 0 {
         add("training", "species", round.species as f64);
     }
+    if let Some(change) = round.table_change {
+        add("training", "table_change", change);
+    }
     all
 }
 

@@ -46,7 +46,7 @@ impl Trainer {
         let began = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         Ok(Self {
             progress: Progress { began, steps: 0, time: Duration::ZERO, tested_at: 0 },
-            history: History::new(&setup.spec),
+            history: History::new(&setup.spec, config.algorithm.kind()),
             champions: Vec::new(),
             test: None,
             learner: config.algorithm.start(setup, tables, backend)?,

@@ -89,6 +89,7 @@ impl<'a> App<'a> {
             .show(ui, |ui| ui.allocate_rect(ui.max_rect(), Sense::CLICK | Sense::DRAG))
             .inner;
         let (camera, scene) = views.view().draw(ui, &area);
+        scene.paint_labels(&ui.painter_at(area.rect), camera.transform(area.rect));
         let is_waiting =
             views.mode == Mode::Champion && views.status.champion.is_none() && !views.is_solo();
         let waiting = is_waiting.then(|| "Waiting for this run's first champion".into());

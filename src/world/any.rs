@@ -10,8 +10,9 @@ use toml::Table;
 use super::definition::World;
 use crate::backend::{Backend, BackendOptions, Cpu, Demand, Episodes};
 use crate::error::{Error, Result};
-use crate::policy::{Policy, PolicyKind};
+use crate::policy::{Network, Policy};
 
+type Load = fn() -> Result<Policy>;
 type Built = (Table, Arc<dyn World>);
 
 /// A world's entry in [the list](crate::worlds::all).
@@ -25,8 +26,15 @@ pub struct WorldKind {
     pub default_for: &'static [&'static str],
     /// For each pair of spaces that it can have, the rules that choose them, as TOML.
     pub variants: &'static [&'static str],
-    /// Its built-in models: a name, and a plain file. The first that fits stands in for a person who plays.
-    pub models: &'static [(&'static str, PolicyKind, &'static [u8])],
+    /// The rules that change only what a player is told and how it acts, and not the game. Models that
+    /// differ only in these can be ranked.
+    pub interface: &'static [&'static str],
+    /// Any rule that names opponents: its scripted players, or models, which are then [embedded](super::EmbeddedModel).
+    pub opponent_rule: Option<&'static str>,
+    /// How the files of its [source code](World::source_code) end, if it writes any.
+    pub source_extension: Option<&'static str>,
+    /// Its built-in models, by name. The first that fits stands in for a person who plays.
+    pub models: &'static [(&'static str, Load)],
     /// Whether a person can play with no model at all.
     pub plays_without_model: bool,
     build: fn(Table, &str) -> Result<Built>,
@@ -46,6 +54,9 @@ impl WorldKind {
             table: name,
             default_for: &[],
             variants: &[""],
+            interface: &[],
+            opponent_rule: None,
+            source_extension: None,
             models: &[],
             plays_without_model: false,
             build: build::<W>,
@@ -58,6 +69,26 @@ impl WorldKind {
         let (rules, world) = (self.build)(rules, algorithm)?;
         world.spec().validate()?;
         Ok(AnyWorld { kind: self, rules: rules.into(), world })
+    }
+
+    /// The names of its scripted players.
+    pub fn scripts(self) -> &'static [&'static str] {
+        self.each_variant().flatten().next().map_or(&[], |world| world.spec().scripts)
+    }
+
+    /// The names of its built-in models, and then of its scripted players, as in `tank:walls`.
+    pub fn model_names(self) -> impl Iterator<Item = String> {
+        let scripts = self.scripts().iter().map(move |script| format!("{}:{script}", self.name));
+        self.models.iter().map(|&(name, _)| name.into()).chain(scripts)
+    }
+
+    /// The policy of one of those names.
+    pub fn model(self, name: &str) -> Option<Policy> {
+        if let Some((_, load)) = self.models.iter().find(|(known, _)| *known == name) {
+            return load().ok();
+        }
+        let script = name.strip_prefix(self.name)?.strip_prefix(':')?;
+        self.scripts().contains(&script).then(|| Network::Script(script.into()).into())
     }
 
     /// The rules whose defaults follow nothing else.
@@ -102,11 +133,20 @@ impl AnyWorld {
         self.kind.world(self.rules().clone().into_iter().chain(changes).collect(), "")
     }
 
-    /// Its rules, but for those that choose its spaces.
+    /// The rules of its game, which are all but those of its [interface](WorldKind::interface).
+    pub fn game_rules(&self) -> Table {
+        self.rules()
+            .clone()
+            .into_iter()
+            .filter(|(key, _)| !self.kind.interface.contains(&&**key))
+            .collect()
+    }
+
+    /// Those, but for any that choose its spaces.
     pub fn common_rules(&self) -> Table {
         let variants = self.kind.variants.iter().filter_map(|rules| rules.parse::<Table>().ok());
         let chosen: Table = variants.flatten().collect();
-        self.rules().clone().into_iter().filter(|(key, _)| !chosen.contains_key(key)).collect()
+        self.game_rules().into_iter().filter(|(key, _)| !chosen.contains_key(key)).collect()
     }
 
     /// Whether it has the default rules for its spaces.

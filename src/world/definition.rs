@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use egui::{InputState, Ui, Vec2};
+use egui::{InputState, Pos2, Response, Ui, Vec2};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -44,6 +44,11 @@ pub trait World: Any + Send + Sync {
         None
     }
 
+    /// The name of each of its [opponents](Spec::opponents), if it has any.
+    fn opponents(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Defaults that suit it better than the learners' own, as TOML: a table for each algorithm, which may also
     /// have a `population` and `steps`.
     fn learner_defaults(&self) -> &'static str {
@@ -83,6 +88,11 @@ pub trait World: Any + Send + Sync {
     /// What a window shows of it, if not a [`Gallery`](super::Gallery) of its episodes.
     fn view(&self, _mode: Mode) -> Option<Box<dyn View>> {
         None
+    }
+
+    /// A program of some name that plays as a policy does, in the game that this world is a copy of.
+    fn source_code(&self, _policy: &Policy, _name: &str) -> Result<String> {
+        Err(Error::Invalid("this world writes no source code".into()))
     }
 }
 
@@ -126,7 +136,10 @@ pub trait Episode: Send {
     /// Takes a person's keys out of the input.
     fn steer(&mut self, _input: &mut InputState) {}
 
-    /// Those keys, and what they do.
+    /// Says where in its scene the mouse is, in each frame that it is over the `area` of a lone episode.
+    fn point(&mut self, _at: Pos2, _area: &Response) {}
+
+    /// Its keys and buttons, and what they do.
     fn controls(&self) -> &'static [(&'static str, &'static str)] {
         &[]
     }

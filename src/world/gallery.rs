@@ -5,7 +5,7 @@ use egui::{Align2, FontId, InputState, Key, Pos2, Rect, Response, Ui, Vec2, vec2
 use super::any::AnyWorld;
 use super::definition::{Episode, Look};
 use super::view::{Mode, View, random_seed, take_presses};
-use crate::env::{Ending, Outcome};
+use crate::env::{Ending, Figure, Outcome};
 use crate::error::Result;
 use crate::policy::Policy;
 use crate::render::{Camera, Scene, palette, theme};
@@ -227,6 +227,10 @@ impl View for Gallery {
         for (index, tile) in self.tiles.iter_mut().enumerate() {
             let corner = place * vec2((index % COLUMNS) as f32, (index / COLUMNS) as f32);
             let origin = Pos2::ZERO + corner + Vec2::splat((place.x - size.x) / 2.0);
+            if let Some(at) = area.hover_pos().filter(|_| !is_wall) {
+                tile.episode
+                    .point(camera.transform(area.rect).inverse() * at - origin.to_vec2(), area);
+            }
             let is_marked = leader == Some(index);
             let look =
                 Look { vision: !is_wall && !self.is_manual, is_marked, since_end: tile.since_end };
@@ -257,7 +261,7 @@ fn caption(painter: &egui::Painter, on_screen: Rect, tile: &Tile, is_leader: boo
     };
     let (at, text) = (
         on_screen.center_bottom() + vec2(0.0, 4.0),
-        format!("{}{note}", tile.episode.result() as f32),
+        format!("{}{note}", Figure(tile.episode.result())),
     );
     painter.text(at, Align2::CENTER_TOP, text, FontId::proportional(12.0), colour);
 }

@@ -2,10 +2,12 @@
 
 mod any;
 mod definition;
+mod embedded;
 mod gallery;
 mod view;
 
 pub use any::{AnyWorld, WorldKind};
 pub use definition::{Episode, Look, World};
+pub use embedded::EmbeddedModel;
 pub use gallery::Gallery;
 pub use view::{Mode, View, random_seed, take_presses};

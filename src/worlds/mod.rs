@@ -4,10 +4,11 @@ pub mod arena;
 pub mod grid;
 mod registry;
 pub mod snake;
+pub mod tank;
 
 pub use registry::{all, default_for, fitting, named, register};
 
 use crate::world::WorldKind;
 
 /// The first is the default.
-const BUILT_IN: &[WorldKind] = &[arena::KIND, grid::KIND];
+const BUILT_IN: &[WorldKind] = &[arena::KIND, grid::KIND, tank::KIND];

@@ -34,5 +34,6 @@ mod settings;
 mod shaders;
 mod stored;
 mod support;
+mod tank;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

@@ -9,18 +9,25 @@ use snakepit::world::WorldKind;
 use crate::own_world::Rink;
 use crate::support::{Sandbox, has_adapter, resume, wait_until};
 
-const ALGORITHMS: [&str; 6] = ["ga", "es", "ppo", "classic", "neat", "dqn"];
+const ALGORITHMS: [&str; 7] = ["ga", "es", "ppo", "classic", "neat", "dqn", "q-learning"];
 const ARENA: &str =
     "--world arena --set rules.width=500 --set rules.height=400 --set rules.max_ticks=300";
 const GRID: &str = "--world grid --set grid.width=6 --set grid.height=5";
 
+/// One opponent chooses by chance, which a resume must not disturb.
+const TANK: &str =
+    "--world tank --set tank.cooling=0.7 --set tank.opponent=['crazy','tank:random']";
+
 /// Each world's flags, and the algorithms that it refuses, with a word of the reason.
-fn table() -> [(String, &'static [(&'static str, &'static str)]); 3] {
-    let not_on_the_grid = &[("ppo", "turn"), ("classic", "share an arena")];
+fn table() -> [(String, &'static [(&'static str, &'static str)]); 5] {
+    let refused = &[("ppo", "turn"), ("classic", "share an arena"), ("q-learning", "too many")];
+    let (with_states, with_floats) = (&refused[..2], &refused[..]);
     [
-        (ARENA.into(), &[("dqn", "continuous")]),
-        (format!("{GRID} --set grid.inputs=64"), not_on_the_grid),
-        (format!("{GRID} --set grid.inputs=14"), not_on_the_grid),
+        (ARENA.into(), &[("dqn", "continuous"), ("q-learning", "continuous")]),
+        (format!("{GRID} --set grid.inputs=64"), with_floats),
+        (format!("{GRID} --set grid.inputs=14"), with_states),
+        (format!("{TANK} --set tank.controls=full"), with_floats),
+        (format!("{TANK} --set tank.controls=article"), with_states),
     ]
 }
 
@@ -72,7 +79,12 @@ fn assert_works(sandbox: &Sandbox, train: &str) {
     let exported = eval("export.onnx --config run/config.toml");
     let figure = |score: &serde_json::Value, name| score[name].as_f64().unwrap();
     let gap = figure(&ours, "mean") - figure(&exported, "mean");
-    assert!(gap.abs() <= 3.0 * figure(&ours, "sem") + 1e-9, "{train}: {exported} for {ours}");
+    // An exported table always takes its best action.
+    let is_random = Model::load(&sandbox.path("run")).unwrap().agent().is_random();
+    assert!(
+        is_random || gap.abs() <= 3.0 * figure(&ours, "sem") + 1e-9,
+        "{train}: {exported} for {ours}"
+    );
     if has_adapter() {
         for model in ["run", "export.onnx --config run/config.toml"] {
             sandbox.ok(&format!("render {model} -o snake.png --size 200 --vision --network"));

@@ -102,11 +102,12 @@ mod with_mpi {
     }
 
     #[test]
-    fn ranks_share_es_and_neat() {
-        for algorithm in ["es", "neat"] {
+    fn ranks_share_es_and_neat_in_any_world() {
+        let duels =
+            "--world tank --algorithm es --seed 1 --set tank.opponent=['fire','tank:random']";
+        for flags in [tiny("--algorithm es"), tiny("--algorithm neat"), duels.into()] {
             let sandbox = Sandbox::new();
-            let train = tiny(&format!("--algorithm {algorithm} --population 301 --threads 1"));
-            let train = format!("train {train} --steps 200k --out");
+            let train = format!("train {flags} --population 301 --threads 1 --steps 200k --out");
             sandbox.ok(&format!("{train} alone"));
             ok(&sandbox, &[&*format!("{train} shared"); 3]);
             assert_eq!(sandbox.fingerprint("shared"), sandbox.fingerprint("alone"));

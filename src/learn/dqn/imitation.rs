@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::q_network::{QNetwork, Rows, Targets};
 use crate::backend::Backend;
-use crate::env::{Buffers, Observations};
+use crate::env::Buffers;
 use crate::error::Result;
 use crate::learn::adam::Adam;
 use crate::learn::learner::Setup;
@@ -80,7 +80,7 @@ fn examples(setup: &Setup, backend: &Backend, founder: &Policy) -> Result<[Vec<f
     let mut observations = vec![0.0; setup.spec.observations.states().unwrap_or(0) * inputs];
     (0..)
         .zip(observations.chunks_mut(inputs))
-        .for_each(|(state, place)| Observations::write_state(state, place));
+        .for_each(|(state, place)| setup.spec.observations.write_state(state, place));
     if observations.is_empty() {
         let count = EPISODES as usize;
         let (mut envs, mut buffers) = (backend.envs(count)?, Buffers::new(&setup.spec, count));

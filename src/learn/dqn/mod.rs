@@ -3,7 +3,7 @@
 //! Where observations hide much, learning settles early, on one of many policies of unequal worth.
 //! So a run is many short *attempts*, and the champion tests pick among them.
 
-mod explorers;
+mod experience;
 mod imitation;
 mod q_network;
 mod replay;
@@ -17,13 +17,14 @@ pub use settings::DqnSettings;
 
 use super::adam::Adam;
 use super::backprop::approach;
+use super::explorers::Explorers;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
 use super::streams;
 use crate::backend::{Backend, Cpu, Demand};
 use crate::env::{Actions, MAX_COUNT};
 use crate::error::Result;
 use crate::policy::{Network, Policy, PolicyKind};
-use explorers::{Explorers, MOVES};
+use experience::MOVES;
 use imitation::Imitation;
 use q_network::{QNetwork, Targets};
 use replay::{Layout, Replay};
@@ -192,7 +193,14 @@ impl Dqn {
         let (target, epsilon) = (q.policy(&self.target)?, self.epsilon(settings, self.cycle));
         let known =
             |observation: &[f32]| self.replay.row_of(layout, observation).map(|row| best[row].0);
-        let moves = self.explorers.explore(setup, settings, cpu, epsilon, &target, known)?;
+        let moves = experience::gather(
+            &mut self.explorers,
+            setup,
+            settings,
+            cpu,
+            (&target, epsilon),
+            known,
+        )?;
         let capacity = settings.replay.max(setup.population * MOVES);
         for record in moves.iter().flat_map(|records| records.chunks(layout.len())) {
             self.replay.remember(layout, record, capacity);
@@ -218,7 +226,7 @@ impl Dqn {
             steps,
             lives: self.explorers.take_lives(),
             mutation_rate,
-            species: 0,
+            ..Report::default()
         }
     }
 }

@@ -14,18 +14,18 @@ use crate::learn::streams::Rng;
 /// and the discount on what follows. In a world of few states, an observation is its state.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    inputs: usize,
+    observations: Observations,
     has_states: bool,
 }
 
 impl Layout {
     pub fn of(spec: &Spec) -> Self {
-        Self { inputs: spec.observations.len, has_states: spec.observations.states().is_some() }
+        Self { observations: spec.observations, has_states: spec.observations.states().is_some() }
     }
 
     /// The floats that an observation takes.
     pub fn width(self) -> usize {
-        if self.has_states { 1 } else { self.inputs }
+        if self.has_states { 1 } else { self.observations.len }
     }
 
     /// The floats in a record.
@@ -37,8 +37,8 @@ impl Layout {
     #[inline]
     pub fn encode(self, observation: &[f32], place: &mut [f32]) {
         match self.has_states {
-            true => place[0] = Observations::state_of(observation) as f32,
-            false => place[..self.inputs].copy_from_slice(observation),
+            true => place[0] = self.observations.state_of(observation) as f32,
+            false => place[..observation.len()].copy_from_slice(observation),
         }
     }
 }
@@ -156,10 +156,10 @@ impl Replay {
         let moves = drawn.iter().enumerate().map(decode).collect();
         if layout.has_states {
             let write = |row: usize, inputs: &mut [f32]| {
-                Observations::write_state(self.states[row].into(), inputs)
+                layout.observations.write_state(self.states[row].into(), inputs)
             };
             return Batch {
-                inputs: Rows::new(self.states.len(), layout.inputs, write),
+                inputs: Rows::new(self.states.len(), layout.observations.len, write),
                 next: None,
                 moves,
             };

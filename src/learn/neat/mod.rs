@@ -103,11 +103,10 @@ impl Learner for Neat {
         _: u32,
     ) -> Result<Advance> {
         let steps = self.games.advance(backend, |index| {
-            let place = [setup.seed, self.generation, (index % settings.games) as u64];
-            (
-                self.population[index / settings.games].clone(),
-                streams::seed(Purpose::Training, &place),
-            )
+            let game = (index % settings.games) as u64;
+            let seed = streams::seed(Purpose::Training, &[setup.seed, self.generation, game]);
+            let played = self.generation.wrapping_mul(settings.games as u64).wrapping_add(game);
+            (self.population[index / settings.games].clone(), setup.spec.seed_in_turn(seed, played))
         })?;
         let is_done = self.games.is_done();
         Ok((
@@ -150,6 +149,7 @@ impl Neat {
             lives: played.into_iter().collect(),
             mutation_rate: settings.sigma,
             species: self.species.len(),
+            ..Report::default()
         })
     }
 

@@ -277,7 +277,7 @@ impl Ppo {
             steps: std::mem::take(&mut self.steps),
             lives: std::mem::take(&mut self.lives),
             mutation_rate: settings.sigma,
-            species: 0,
+            ..Report::default()
         }
     }
 }

@@ -66,6 +66,16 @@ impl Builder {
         self.apply("Slice", &[value, &start, &end, &axis])
     }
 
+    /// The rows of a table at some indices, which are floats.
+    pub fn rows(&mut self, table: ArrayView2<f32>, indices: &str) -> String {
+        let (table, to) = (
+            self.constant(table.into_dyn()),
+            Attribute { name: "to".into(), i: INT64.into(), r#type: INTEGER },
+        );
+        let indices = self.push("Cast", &[indices], Some(to));
+        self.apply("Gather", &[&table, &indices])
+    }
+
     fn integer(&mut self, number: usize) -> String {
         let (name, raw_data) = (format!("integer{number}"), (number as i64).to_le_bytes().into());
         if self.integers.insert(number) {

@@ -9,6 +9,7 @@ use super::builder::{self, Builder};
 use crate::policy::byte_network::{ACTION_GAIN, ByteNetwork, WEIGHT_UNIT};
 use crate::policy::mlp::Mlp;
 use crate::policy::neat::{LANES, NeatNetwork};
+use crate::policy::table::QTable;
 
 /// Each layer of a network, with a column for each neuron. The last row is the biases.
 fn matrices(mlp: &Mlp) -> impl Iterator<Item = ArrayView2<'_, f32>> {
@@ -83,6 +84,18 @@ fn ordered_dense(model: &mut Builder, input: &str, matrix: ArrayView2<f32>, gain
         sum = Some(sum.map_or(term.clone(), |sum| model.apply("Add", &[&sum, &term])));
     }
     apply_with(model, "Mul", &sum.unwrap_or_default(), &[gain])
+}
+
+pub fn table(table: &QTable) -> Vec<u8> {
+    let [inputs, outputs] = table.widths();
+    let (mut model, places) =
+        (Builder::new(inputs), table.places().iter().map(|&place| place as f32));
+    let places = model.constant(aview1(&Vec::from_iter(places)).into_dyn());
+    let state = model.apply("MatMul", &[Builder::INPUT, &places]);
+    let values =
+        ArrayView2::from_shape((table.states(), outputs), table.values()).expect("whole rows");
+    model.rows(values, &state);
+    model.finish(outputs)
 }
 
 pub fn neat(network: &NeatNetwork) -> Vec<u8> {

@@ -58,7 +58,8 @@ pub fn decode(payload: &[u8]) -> Result<(Settings, Trainer)> {
     let settings = Settings::new(config, reader.read(FOUNDER)?)?;
     let trainer = Trainer {
         progress,
-        history: History::from_csv(csv, &settings.setup.spec).map_err(garbled)?,
+        history: History::from_csv(csv, &settings.setup.spec, settings.config.algorithm.kind())
+            .map_err(garbled)?,
         champions: reader.read(CHAMPIONS)?,
         test: reader.read(TEST)?,
         learner: reader.read(LEARNER)?,

@@ -39,5 +39,5 @@ fn list(folder: &Path, world: WorldKind) -> Vec<PathBuf> {
     let mut files: Vec<_> =
         entries.map(|entry| entry.path()).filter(|path| is_model_name(path)).collect();
     files.sort();
-    world.models.iter().map(|(name, ..)| name.into()).chain(files).collect()
+    world.model_names().map(PathBuf::from).chain(files).collect()
 }

@@ -6,6 +6,7 @@ use egui::Ui;
 use indicatif::FormattedDuration;
 
 use super::plots;
+use crate::env::Figure;
 use crate::run::Steps;
 use crate::viewer::status::Training;
 use crate::viewer::views::Views;
@@ -42,7 +43,7 @@ fn figures(
         let figures = [
             ("Time", FormattedDuration(time_on_show).to_string()),
             ("Episodes", all.episodes.to_string()),
-            ("Best result", (all.max as f32).to_string()),
+            ("Best result", Figure(all.max).to_string()),
             ("Mean result", format!("{:.1}", all.mean)),
         ];
         return figures.into_iter().chain(wins(all.wins)).chain([ticks]).collect();

@@ -200,8 +200,8 @@ impl VecEnv for ArenaEnvs {
     }
 
     fn restore(&mut self, index: usize, state: &[u8], observation: &mut [f32]) -> Result<()> {
-        let arena = state::from_bytes(state, |arena: &Arena| {
-            arena.is_valid(&self.physics, 1) && arena.is_alive()
+        let arena = state::from_bytes(state, |arena: Arena| {
+            (arena.is_valid(&self.physics, 1) && arena.is_alive()).then_some(arena)
         })?;
         self.admit(index, arena, observation);
         Ok(())

@@ -3,7 +3,7 @@
 use super::genome::{HIDDEN, INPUTS, MIRROR, SECTORS};
 use super::lanes::LANES;
 use super::units::{SCORE_PER_NIBBLE, TICKS_PER_SECOND};
-use crate::env::{Actions, Observations, Outcome, Spec};
+use crate::env::{Actions, Encoding, Observations, Outcome, Spec};
 use crate::worlds::snake::Death;
 
 /// Survival breaks ties in fitness up to the life that a snake gets without eating. Past that, it rewards idling.
@@ -18,12 +18,15 @@ pub const SPEC: Spec = Spec {
             ("body", SECTORS..2 * SECTORS),
             ("nibble", 2 * SECTORS..INPUTS),
         ],
-        are_bits: false,
+        encoding: Encoding::Floats,
     },
     actions: Actions::Continuous(&["turn"]),
     unit: "nibbles",
     endings: &Death::ENDINGS,
     can_win: false,
+    win_bonus: 0.0,
+    opponents: 1,
+    scripts: &[],
     ticks_per_second: TICKS_PER_SECOND,
     hidden: &[HIDDEN, HIDDEN],
     symmetry: Some(MIRROR),

@@ -8,13 +8,16 @@ use super::board::Cell;
 use super::board::Direction::{Down, Left, Right, Up};
 use super::cells::{Cells, Search};
 use super::game::Game;
-use crate::env::Observations;
+use crate::env::{Encoding, Observations};
 
 /// What a snake knows before a move. Input i is bit i.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BitObservation(u16);
 
 impl BitObservation {
+    pub(super) const KIND: Observations =
+        Observations { len: Self::LEN, groups: &Self::GROUPS, encoding: Encoding::Bits };
+
     /// The number of inputs.
     pub const LEN: usize = 14;
 
@@ -50,7 +53,7 @@ impl BitObservation {
     /// As a network takes it.
     pub fn inputs(self) -> [f32; Self::LEN] {
         let mut inputs = [0.0; Self::LEN];
-        Observations::write_state(self.state(), &mut inputs);
+        Self::KIND.write_state(self.state(), &mut inputs);
         inputs
     }
 }

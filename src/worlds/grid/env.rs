@@ -7,7 +7,7 @@ use super::bits::BitObservation;
 use super::fitness::Fitness;
 use super::floats::FloatObserver;
 use super::game::{Game, Variant};
-use crate::env::{Env, Observations, Outcome};
+use crate::env::{Env, Outcome};
 
 #[derive(Serialize, Deserialize)]
 pub struct GridEnv {
@@ -29,8 +29,9 @@ impl Env for GridEnv {
         match self.game.variant() {
             Variant::Floats => observation.copy_from_slice(&self.observer.observe(&self.game).0),
             Variant::Bits => {
-                let bits = BitObservation::with(self.observer.simd, &self.game);
-                Observations::write_state(bits.state(), &mut observation[..BitObservation::LEN]);
+                observation.copy_from_slice(
+                    &BitObservation::with(self.observer.simd, &self.game).inputs(),
+                );
             }
         }
     }
@@ -51,8 +52,9 @@ impl Env for GridEnv {
         self.game.is_cut_off(self.observer.simd)
     }
 
-    fn is_valid(&self, new: &Self) -> bool {
-        self.game.is_valid(new.game.board(), new.game.variant())
-            && self.fitness.is_valid(&self.game)
+    fn restore(self, new: Self) -> Option<Self> {
+        let is_valid = self.game.is_valid(new.game.board(), new.game.variant())
+            && self.fitness.is_valid(&self.game);
+        is_valid.then_some(Self { observer: new.observer, ..self })
     }
 }

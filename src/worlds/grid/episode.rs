@@ -30,8 +30,9 @@ pub struct GridEpisode {
 }
 
 impl GridEpisode {
-    pub fn new(policy: &Policy, game: Game) -> Result<Self> {
-        let (player, fitness) = (Player::new(policy, game.variant())?, Fitness::new(&game));
+    pub fn new(policy: &Policy, game: Game, seed: u64) -> Result<Self> {
+        let (player, fitness) =
+            (Player::new(policy, game.variant())?.seeded(seed), Fitness::new(&game));
         Ok(Self { game, fitness, player, turns: None })
     }
 
@@ -132,10 +133,8 @@ mod tests {
 
     #[test]
     fn a_reversal_is_ignored_and_two_quick_turns_are_both_taken() {
-        let (_, kind, bytes) = KIND.models[0];
         let game = Game::new(Variant::Floats.board(), Variant::Floats, 1);
-        let mut episode =
-            GridEpisode::new(&Policy::from_bytes(kind, bytes).unwrap(), game).unwrap();
+        let mut episode = GridEpisode::new(&KIND.model("champion-neat").unwrap(), game, 1).unwrap();
         episode.set_manual(true);
         for direction in [Direction::Left, Direction::Right, Direction::Up, Direction::Left] {
             episode.turn(direction);

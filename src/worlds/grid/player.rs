@@ -29,6 +29,12 @@ impl Player {
         Ok(Self { actor, simd, observer: FloatObserver::with(simd) })
     }
 
+    /// The same, with the seed of any [random choices](Actor::reseed).
+    pub fn seeded(mut self, seed: u64) -> Self {
+        self.actor.reseed(seed);
+        self
+    }
+
     /// Its next move, in a game that is not over.
     pub fn choose(&mut self, game: &Game) -> Result<Direction> {
         let action = match game.variant() {

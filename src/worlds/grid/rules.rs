@@ -6,7 +6,7 @@ use super::bits::BitObservation;
 use super::board::Board;
 use super::floats::FloatObservation;
 use super::game::Variant;
-use crate::env::{Actions, EndingSpec, Observations, Spec, Symmetry};
+use crate::env::{Actions, Encoding, EndingSpec, Observations, Spec, Symmetry};
 use crate::error::{Error, Result};
 use crate::worlds::snake::Death;
 
@@ -51,23 +51,24 @@ impl GridRules {
 impl Variant {
     /// Its spaces.
     pub fn spec(self) -> Spec {
-        let (len, groups, actions): (_, &[_], &[_]) = match self {
-            Self::Floats => {
-                (FloatObservation::LEN, &FloatObservation::GROUPS, &["up", "right", "down", "left"])
-            }
-            Self::Bits => {
-                (BitObservation::LEN, &BitObservation::GROUPS, &["straight", "right", "left"])
-            }
+        let floats = Observations {
+            len: FloatObservation::LEN,
+            groups: &FloatObservation::GROUPS,
+            encoding: Encoding::Floats,
+        };
+        let (observations, actions): (_, &[_]) = match self {
+            Self::Floats => (floats, &["up", "right", "down", "left"]),
+            Self::Bits => (BitObservation::KIND, &["straight", "right", "left"]),
         };
         let quarter_turn = Symmetry { order: 4, input: FloatObservation::turned };
         Spec {
-            observations: Observations { len, groups, are_bits: self == Self::Bits },
+            observations,
             unit: "apples",
             can_win: true,
             ticks_per_second: 10,
             hidden: if self == Self::Floats { &[] } else { &[16] },
             symmetry: (self == Self::Floats).then_some(quarter_turn),
-            ..Spec::new(len, Actions::Discrete(actions), &ENDINGS)
+            ..Spec::new(observations.len, Actions::Discrete(actions), &ENDINGS)
         }
     }
 }

@@ -28,10 +28,7 @@ fn centre(cell: Cell) -> Pos2 {
 
 pub fn draw(scene: &mut Scene, game: &Game, look: Look) {
     let area = Rect::from_min_size(Pos2::ZERO, size(game.board()));
-    let (rim, colour) = if look.is_marked { (0.02, palette::GOLD) } else { (0.006, palette::WALL) };
-    let rim = rim * area.size().max_elem();
-    scene.rectangle(area.expand(rim), rim, colour);
-    scene.rectangle(area, 0.0, palette::FLOOR);
+    scene.floor(area, look.is_marked);
     for y in 0..game.board().height() {
         for x in (y % 2..game.board().width()).step_by(2) {
             scene.rectangle(

@@ -19,12 +19,18 @@ pub const KIND: WorldKind = {
     kind.default_for = &["neat", "dqn"];
     kind.variants = &["inputs = 64", "inputs = 14"];
     kind.models = &[
-        (
-            "champion-neat",
-            PolicyKind::Neat,
-            include_bytes!("../../../genomes/champion-neat.genome"),
-        ),
-        ("champion-dqn", PolicyKind::Floats, include_bytes!("../../../genomes/champion-dqn.onnx")),
+        ("champion-neat", || {
+            Policy::from_bytes(
+                PolicyKind::Neat,
+                include_bytes!("../../../genomes/champion-neat.genome"),
+            )
+        }),
+        ("champion-dqn", || {
+            Policy::from_bytes(
+                PolicyKind::Floats,
+                include_bytes!("../../../genomes/champion-dqn.onnx"),
+            )
+        }),
     ];
     kind
 };
@@ -56,7 +62,8 @@ impl World for GridWorld {
     }
 
     fn complete(rules: &mut GridRules, algorithm: &str) {
-        let usual = if algorithm == "dqn" { BitObservation::LEN } else { FloatObservation::LEN };
+        let has_states = matches!(algorithm, "dqn" | "q-learning");
+        let usual = if has_states { BitObservation::LEN } else { FloatObservation::LEN };
         rules.inputs.get_or_insert(usual);
         if let Ok(board) = rules.board() {
             (rules.width, rules.height) = (Some(board.width() as u32), Some(board.height() as u32));
@@ -70,7 +77,7 @@ impl World for GridWorld {
     fn learner_defaults(&self) -> &'static str {
         match self.variant {
             Variant::Floats => include_str!("learners.toml"),
-            Variant::Bits => "",
+            Variant::Bits => include_str!("learners-14.toml"),
         }
     }
 
@@ -89,12 +96,14 @@ impl World for GridWorld {
         let accepts =
             move |policy: &Policy| variant == Variant::Bits || policy.kind() != PolicyKind::Floats;
         let play = move |policy: &Policy, seed| {
-            Player::with_simd(policy, variant, simd)?.play(Game::new(board, variant, seed))
+            Player::with_simd(policy, variant, simd)?
+                .seeded(seed)
+                .play(Game::new(board, variant, seed))
         };
         Ok(Some(Box::new(WholeEpisodes::new(cpu, accepts, play))))
     }
 
     fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {
-        Ok(Box::new(GridEpisode::new(policy, Game::new(self.board, self.variant, seed))?))
+        Ok(Box::new(GridEpisode::new(policy, Game::new(self.board, self.variant, seed), seed)?))
     }
 }

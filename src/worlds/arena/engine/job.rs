@@ -15,7 +15,9 @@ use crate::policy::Policy;
 
 /// The arena of an episode that was saved in mid-life.
 pub fn resume(physics: &Physics, state: &[u8]) -> Result<Arena> {
-    state::from_bytes(state, |arena: &Arena| arena.is_valid(physics, 1) && arena.is_alive())
+    state::from_bytes(state, |arena: Arena| {
+        (arena.is_valid(physics, 1) && arena.is_alive()).then_some(arena)
+    })
 }
 
 impl Evaluator for Engine {

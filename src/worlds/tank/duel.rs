@@ -1,0 +1,167 @@
+//! A round: a battle, and whoever drives each tank. Side 0 is the player's.
+
+use glam::DVec2;
+use rand::{RngExt, SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use super::battle::{Battle, IDLE_ENERGY, Rng};
+use super::physics::{FULL_ENERGY, Field, Remainders, Tank};
+use super::pilot::{Controls, Pilot};
+use super::program::Program;
+use super::robots::{Memory, Robot};
+use crate::env::{Ending, EndingSpec, Outcome};
+use crate::error::Result;
+use crate::policy::Actor;
+
+pub const ENDINGS: [EndingSpec; 2] =
+    [EndingSpec::terminal("lost", "lost"), EndingSpec::terminal("draw", "drew")];
+
+/// Who is to drive a tank.
+#[derive(Clone)]
+pub enum Entrant {
+    Robot(Robot),
+    /// With no actor, its actions come from outside.
+    Pilot(Controls, Option<Actor>),
+}
+
+impl Entrant {
+    pub fn into_actor(self) -> Option<Actor> {
+        if let Self::Pilot(_, actor) = self { actor } else { None }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Driver {
+    Robot(Program),
+    Pilot(Pilot),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Duel {
+    pub battle: Battle,
+    pub drivers: [Driver; 2],
+    rng: Rng,
+    /// Those of the pilots that decide for themselves.
+    #[serde(skip)]
+    pub actors: [Option<Actor>; 2],
+}
+
+impl Duel {
+    /// A round of a long battle. What Robocode carries over from the round before is drawn at random.
+    /// A pilot on side 0 has made its opening sweep.
+    pub fn new(field: Field, entrants: [Entrant; 2], seed: u64) -> Result<Self> {
+        let mut rng = Rng::seed_from_u64(seed);
+        let starts = Battle::random_starts(field, &mut rng);
+        let memories = [(); 2].map(|()| Memory::new(rng.random_range(0..4), Remainders::default()));
+        let idle_pool = IDLE_ENERGY * rng.random::<f64>();
+        let mut duel = Self::from_starts(field, entrants, starts, memories, rng);
+        duel.battle.idle_pool = idle_pool;
+        if let Some(actor) = &mut duel.actors[0] {
+            actor.reseed(seed);
+        }
+        while matches!(&duel.drivers[0], Driver::Pilot(pilot) if !pilot.is_ready) {
+            duel.step()?;
+        }
+        Ok(duel)
+    }
+
+    /// A round that is about to play its first turn.
+    pub fn from_starts(
+        field: Field,
+        entrants: [Entrant; 2],
+        starts: [(DVec2, f64); 2],
+        memories: [Memory; 2],
+        rng: Rng,
+    ) -> Self {
+        let tanks = [0, 1].map(|side| {
+            let is_basic = matches!(entrants[side], Entrant::Robot(robot) if !robot.is_advanced());
+            Tank::new(starts[side].0, starts[side].1, !is_basic)
+        });
+        let drivers = [0, 1].map(|side| match entrants[side] {
+            Entrant::Robot(robot) => Driver::Robot(Program::new(robot, memories[side])),
+            Entrant::Pilot(controls, _) => Driver::Pilot(Pilot::new(controls, &field)),
+        });
+        let (battle, actors) = (Battle::new(field, tanks), entrants.map(Entrant::into_actor));
+        let mut duel = Self { battle, drivers, rng, actors };
+        duel.deliver_events();
+        duel
+    }
+
+    /// Plays a turn. It fails only if a model from elsewhere does.
+    pub fn step(&mut self) -> Result<()> {
+        for side in 0..2 {
+            self.decide(side)?;
+        }
+        self.battle.play_turn(Some(&mut self.rng));
+        self.deliver_events();
+        Ok(())
+    }
+
+    pub fn deliver_events(&mut self) {
+        let Battle { tanks, field, turn, .. } = &mut self.battle;
+        for (driver, tank) in self.drivers.iter_mut().zip(tanks).filter(|(_, tank)| tank.is_alive) {
+            match driver {
+                Driver::Robot(program) => program.run(tank, field, *turn),
+                Driver::Pilot(pilot) => pilot.watch(tank, *turn),
+            }
+        }
+    }
+
+    fn decide(&mut self, side: usize) -> Result<()> {
+        let (Driver::Pilot(pilot @ Pilot { is_ready: true, .. }), Some(actor)) =
+            (&mut self.drivers[side], &mut self.actors[side])
+        else {
+            return Ok(());
+        };
+        // An opponent's chance comes from the round, so that it is saved with that.
+        if side == 1 {
+            actor.reseed(self.rng.random());
+        }
+        let (Battle { tanks, field, turn, .. }, room) =
+            (&mut self.battle, &mut [0.0; Controls::MOST_INPUTS]);
+        let action = actor.choose(pilot.observe(&tanks[side], field, *turn, room))?;
+        pilot.act(action, &mut tanks[side], field, *turn);
+        Ok(())
+    }
+
+    /// What a pilot on side 0 sees, at the start of some room. A robot has no observation.
+    pub fn observe<'a>(&self, room: &'a mut [f32]) -> &'a [f32] {
+        let Battle { tanks, field, turn, .. } = &self.battle;
+        match &self.drivers[0] {
+            Driver::Pilot(pilot) => pilot.observe(&tanks[0], field, *turn, room),
+            Driver::Robot(_) => &[],
+        }
+    }
+
+    /// Gives that pilot its action for the next turn.
+    pub fn act(&mut self, action: usize) {
+        let Battle { tanks, field, turn, .. } = &mut self.battle;
+        if let Driver::Pilot(pilot) = &mut self.drivers[0] {
+            pilot.act(action, &mut tanks[0], field, *turn);
+        }
+    }
+
+    /// The score takes no notice of the hits that a tank suffers, so its fitness adds its lead in energy.
+    #[inline]
+    pub fn outcome(&self) -> Option<Outcome> {
+        let battle = &self.battle;
+        let ending = match battle.tanks.each_ref().map(|tank| tank.is_alive) {
+            [true, true] => return None,
+            [true, false] => Ending::WIN,
+            [false, true] => Ending::named(0),
+            [false, false] => Ending::named(1),
+        };
+        let result = battle.scores[0].total();
+        let fitness = result + battle.tanks[0].energy - battle.tanks[1].energy + FULL_ENERGY;
+        Some(Outcome { result, ticks: battle.turn, ending, fitness })
+    }
+
+    pub fn play(mut self) -> Result<Outcome> {
+        loop {
+            self.step()?;
+            if let Some(outcome) = self.outcome() {
+                return Ok(outcome);
+            }
+        }
+    }
+}
