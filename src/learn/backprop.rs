@@ -124,7 +124,7 @@ mod tests {
             let slopes =
                 gradient(&network, simd, &parameters, (&inputs, &activations), upstream.clone());
             for (index, slope) in slopes.into_iter().enumerate() {
-                let [above, below, _] = [0.002, -0.004, 0.002].map(|change| {
+                let [above, below, here] = [0.002, -0.004, 0.002].map(|change| {
                     parameters[index] += change;
                     let outputs = &network.forward(simd, &parameters, &inputs)[2];
                     outputs
@@ -135,9 +135,13 @@ mod tests {
                         })
                         .sum::<f32>()
                 });
-                let expected = (above - below) / 0.004;
-                let is_close = (slope - expected).abs() < 0.003 + 0.03 * expected.abs();
-                assert!(is_close, "{activation:?}, {index}: {slope} for {expected}");
+                // A rectifier's kink may lie within the step on one side.
+                let sides = [above - here, here - below].map(|rise| rise / 0.002);
+                let is_close = |side: &f32| (slope - side).abs() < 0.003 + 0.03 * side.abs();
+                assert!(
+                    sides.iter().any(is_close),
+                    "{activation:?}, {index}: {slope} for {sides:?}"
+                );
             }
         }
     }

@@ -11,7 +11,7 @@ pub fn bars(ui: &mut Ui, spec: &Spec, table: &QTable, observation: &[f32]) {
     let state = table.state_of(observation);
     theme::caption(ui, &format!("State {state} of {}", table.states()));
     let parts = table::state_parts(&spec.observations, observation);
-    ui.weak(Vec::from_iter(parts.map(|(name, part)| format!("{name} {part}"))).join(", "));
+    ui.weak(Vec::from_iter(parts.map(|(name, part)| format!("{name}\u{a0}{part}"))).join(", "));
     ui.add_space(6.0);
     Grid::new("values").striped(true).show(ui, |ui| {
         for title in ["Action", "Q-value", "Chance"] {

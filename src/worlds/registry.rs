@@ -44,16 +44,17 @@ pub fn default_for(algorithm: &str) -> WorldKind {
 
 /// The first of some worlds whose spaces a policy fits, under its default rules.
 pub fn fitting(policy: &Policy, kinds: &[WorldKind]) -> Result<AnyWorld> {
-    let (mut expected, mut found) = (Vec::new(), None::<String>);
+    let (mut expected, mut misfits) = (Vec::new(), Vec::new());
     for world in kinds.iter().flat_map(|kind| kind.each_variant()) {
         let world = world?;
         let Some(misfit) = policy.misfit(&world.spec()) else { return Ok(world) };
         expected.push(format!("{} ({})", world.spec(), world.kind().name));
-        // The nearest miss says most: that is of a world whose inputs the policy takes.
-        if found.is_none() || !misfit.starts_with("an input") {
-            found = Some(misfit);
-        }
+        misfits.push(misfit);
     }
+    // The nearest miss says most: that is of a world whose inputs the policy takes, and runs on.
+    let found = misfits
+        .into_iter()
+        .min_by_key(|misfit| ["an input", "one that fails"].map(|far| misfit.starts_with(far)));
     let (expected, found) = (expected.join(", or "), found.unwrap_or_default());
     Err(Error::Invalid(format!("expected a model from float32 {expected}, found {found}")))
 }

@@ -103,7 +103,7 @@ fn a_policy_stepped_through_a_batch_plays_the_episodes_of_eval_and_its_rewards_a
         let world = model.world().with_rules("width = 6\nheight = 6".parse().unwrap()).unwrap();
         let (mut envs, mut out) = started(&world, 2, 300);
         envs.reset(
-            &Vec::from_iter((0..300).map(|episode| episode_seed(&spec, 9, episode))),
+            &Vec::from_iter((0..300).map(|episode| episode_seed(&world.spec(), 9, episode))),
             None,
             &mut out.observations,
         )

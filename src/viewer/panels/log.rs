@@ -30,7 +30,7 @@ impl Log {
                 } else {
                     String::new()
                 };
-                self.add(format!("gen {generation}  best {best}  mean {mean:.1}{wins}"));
+                self.add(format!("gen {generation}  best {best:.0}  mean {mean:.1}{wins}"));
             }
         }
     }

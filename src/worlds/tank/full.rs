@@ -6,14 +6,13 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::Range;
 
-use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::bullet::{self, POWERS};
 use super::event::{Event, Scan};
 use super::geometry::{HALF_SIDE, direction, relative};
 use super::physics::{BODY_RATE, FULL_ENERGY, Field, TOP_SPEED, Tank};
-use super::track::Track;
+use super::track::{FRESH_TURNS, Track};
 
 pub const GROUPS: [(&str, Range<usize>); 7] = [
     ("distance", 0..1),
@@ -100,14 +99,13 @@ impl Full {
         let enemy = track.forward * (track.scan.speed / TOP_SPEED);
         let since = |then: u32| f64::from(turn.saturating_sub(then));
         let flown = |(fired, speed): (u32, f64)| since(fired) * speed / distance;
-        let (below, above) = (tank.at - HALF_SIDE, field.size - HALF_SIDE - tank.at);
+
         let wall = |way: f64, slant: f64| {
             let course = match slant {
                 0.0 => way * onward,
                 _ => FRAC_1_SQRT_2 * (way * onward + slant * inward),
             };
-            let room = DVec2::select(course.cmpgt(DVec2::ZERO), above, below);
-            1.0 - ((room / course.abs().max(DVec2::splat(1e-9))).min_element() / FEELER).min(1.0)
+            1.0 - (field.room(tank.at, course, HALF_SIDE) / FEELER).min(1.0)
         };
         let inputs: [f64; INPUTS] = [
             (distance / MIDDLE_DISTANCE - 1.0).min(2.0),
@@ -141,7 +139,8 @@ impl Full {
         tank.set_distance(if is_ahead { STRIDE } else { -STRIDE });
 
         // A bullet leaves before the gun turns, so a shot is fired in the turn after its aim is reached.
-        if let Some(power) = self.aimed.filter(|_| tank.remainders.gun == 0.0) {
+        let is_on_target = tank.remainders.gun == 0.0 && track.age(turn) <= FRESH_TURNS;
+        if let Some(power) = self.aimed.filter(|_| is_on_target) {
             tank.set_fire(power, tank.gun);
         }
         self.aimed = (gun > 0).then_some(if gun % 2 == 1 { LIGHT } else { HEAVY });

@@ -28,6 +28,12 @@ pub struct Field {
 }
 
 impl Field {
+    /// How far it is from a place, along a unit vector, until a wall is as near as the margin.
+    pub fn room(&self, at: DVec2, course: DVec2, margin: f64) -> f64 {
+        let gaps = DVec2::select(course.cmpgt(DVec2::ZERO), self.size - at, at) - margin;
+        (gaps / course.abs().max(DVec2::splat(1e-9))).min_element()
+    }
+
     /// The nearest place where a tank's centre can be.
     pub fn nearest_place(&self, at: DVec2) -> DVec2 {
         at.max(DVec2::splat(HALF_SIDE)).min(self.size - HALF_SIDE)

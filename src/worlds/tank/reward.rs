@@ -19,6 +19,8 @@ pub enum Reward {
     Article,
     /// The same, but a wall costs what it does in energy.
     ArticleMended,
+    /// The same, and 1 more for each touch. A gentle one costs no energy, and would serve as a brake.
+    ArticleStrict,
 }
 
 impl Reward {
@@ -30,13 +32,13 @@ impl Reward {
             Event::Shot { power, .. } => -(4.0 * power + 2.0 * (power - 1.0)),
             Event::Ram { .. } => -RAM_PENALTY,
             Event::Wall { .. } if self == Self::Article => 1.0,
-            Event::Wall { .. } => -wall_damage(speed),
+            Event::Wall { .. } => -wall_damage(speed) - f64::from(self == Self::ArticleStrict),
             _ => 0.0,
         };
         move |after| match self {
             Self::Score => after.scores[0].total() - score,
 
-            Self::Article | Self::ArticleMended => after.tanks[0].events.iter().map(of_event).sum(),
+            _ => after.tanks[0].events.iter().map(of_event).sum(),
         }
     }
 }

@@ -18,7 +18,7 @@ const BOARD: f32 = 0.06;
 const TILE: usize = 100;
 /// How long a hit shows.
 const FLASH_TURNS: u32 = 10;
-/// How far a radar's sweep is drawn, unless the look is of what the player sees.
+/// How far a radar's sweep is drawn.
 const SWEEP_REACH: f32 = 110.0;
 
 /// What lingers on screen from the last turns.
@@ -90,10 +90,13 @@ pub fn draw(battle: &Battle, traces: &Traces, names: [&str; 2], look: Look) -> S
     for side in (0..2).filter(|_| !battle.is_over()) {
         let tank = &battle.tanks[side];
         let (at, swept) = (in_scene(field, tank.at), relative(tank.radar - traces.radars[side]));
-        let enemy = tank.at.distance(battle.tanks[1 - side].at) as f32;
-        let reach = if look.vision && side == 0 { enemy.max(SWEEP_REACH) } else { SWEEP_REACH };
+        let room = |share: f64| field.room(tank.at, along(tank.radar - share * swept), 0.0) as f32;
+        let reach = [0.0, 0.5, 1.0].map(room).into_iter().fold(SWEEP_REACH, f32::min);
+        if let (0, true, Some(Event::Scan(scan))) = (side, look.vision, tank.events.last()) {
+            scene.stroke([at, in_scene(field, scan.at)], 0.75, COLOURS[side], 0.35);
+        }
         let half_size = vec2(reach / 2.0, reach * (swept.abs() as f32 / 2.0).sin().max(0.01));
-        scene.wedge(at, axis(tank.radar - swept / 2.0), half_size, COLOURS[side], 0.11);
+        scene.wedge(at, axis(tank.radar - swept / 2.0), half_size, COLOURS[side], 0.13);
     }
     for (tank, colour) in battle.tanks.iter().zip(COLOURS) {
         draw_tank(scene, in_scene(field, tank.at), tank, colour, floor);

@@ -96,7 +96,7 @@ impl World for TankWorld {
     /// A table cannot tell its opponents apart, so it gets the article's.
     fn complete(rules: &mut TankRules, algorithm: &str) {
         let (controls, reward) = match algorithm {
-            "q-learning" => (Controls::Article, Reward::ArticleMended),
+            "q-learning" => (Controls::Article, Reward::ArticleStrict),
             "dqn" => (Controls::Full, Reward::ArticleMended),
             _ => (Controls::Full, Reward::Score),
         };

@@ -58,7 +58,7 @@
         setTurnRightRadians(isAhead ? swerve : Utils.normalRelativeAngle(swerve + Math.PI));
         setAhead(isAhead ? STRIDE : -STRIDE);
 
-        if (aimed > 0 && getGunTurnRemainingRadians() == 0 && getGunHeat() == 0) setFire(aimed);
+        if (aimed > 0 && getGunTurnRemainingRadians() == 0 && age() <= FRESH_TURNS && getGunHeat() == 0) setFire(aimed);
         aimed = gun == 0 ? 0 : gun % 2 == 1 ? LIGHT : HEAVY;
         double x = getX() + getVelocity() * Math.sin(getHeadingRadians());
         double y = getY() + getVelocity() * Math.cos(getHeadingRadians());
