@@ -157,7 +157,7 @@ fn q_learning_gives_the_same_bytes_on_any_threads_and_shows_its_change() {
             sandbox.fingerprint(&format!("{world}3"))
         );
     }
-    assert_eq!(crc32fast::hash(&sandbox.fingerprint("tank1").0), 0);
+    assert_eq!(crc32fast::hash(&sandbox.fingerprint("tank1").0), 3_983_787_616);
     assert!(sandbox.ok("eval grid1 --episodes 100 --json").json()["mean"].as_f64() > Some(30.0));
 
     // After one round from nothing, the change is the table itself.
