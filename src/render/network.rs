@@ -140,8 +140,8 @@ fn outputs(painter: &Painter, area: Rect, actions: Actions, values: &[f32]) -> V
             }
         };
         if !are_many || activation > 0.0 {
-// A long name takes several lines.
-let at = area.shrink2(vec2(0.0, if are_many { 30.0 } else { 0.0 })).clamp(at);
+            // A long name takes several lines.
+            let at = area.shrink2(vec2(0.0, if are_many { 30.0 } else { 0.0 })).clamp(at);
             wiring::label(
                 painter,
                 at + vec2(13.0, 0.0),

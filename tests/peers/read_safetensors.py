@@ -6,5 +6,6 @@ import sys
 from safetensors import safe_open
 
 with safe_open(sys.argv[1], framework="numpy") as file:
-    tensors = {name: file.get_tensor(name).tolist() for name in file.keys()}
+    names = file.keys()
+    tensors = {name: file.get_tensor(name).tolist() for name in names}
     print(json.dumps({"metadata": file.metadata(), "tensors": tensors}))

@@ -24,7 +24,7 @@ TOLERANCE = 4
 
 
 def run(*command):
-    done = subprocess.run([str(part) for part in command], capture_output=True, text=True)
+    done = subprocess.run([str(part) for part in command], check=False, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
@@ -95,7 +95,8 @@ def pairings(home, arguments):
     pairs = list(itertools.combinations(SAMPLES, 2))
     battles = theirs(home, arguments.rounds, [(f"sample.{a}", f"sample.{b}") for a, b in pairs])
     played = zip(pairs, battles, strict=True)
-    return all([agrees(f"{a}, {b}", ours(f"tank:{a.lower()}", b, 4000), there) for (a, b), there in played])
+    verdicts = [agrees(f"{a}, {b}", ours(f"tank:{a.lower()}", b, 4000), there) for (a, b), there in played]
+    return all(verdicts)
 
 
 def timed(work):

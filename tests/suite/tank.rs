@@ -73,13 +73,13 @@ fn the_articles_learner_does_as_it_does_in_robocode_with_learning_on_and_off() {
     assert!(checked > 120, "{checked}");
 }
 
-/// Steps a model through the episodes of an evaluation, which it must match. Returns the share of its turns
-/// that had a wall's input lit, under the article's controls.
+/// Steps a model through the episodes of an evaluation, which it must match. Under the article's controls,
+/// it returns the walls that it hits in a round.
 fn step_through(model: &Model, episodes: usize) -> f64 {
     let world = model.world().with_rules("reward = 'score'".parse().unwrap()).unwrap();
     let mut backend =
         Backend::for_world(&world, &BackendOptions::default(), Default::default()).unwrap();
-    let (spec, (mut turns, mut crashes)) = (world.spec(), (0.0, 0.0));
+    let (spec, mut crashes) = (world.spec(), 0.0);
     let evaluated = play(&mut backend, &[model.agent()], episodes, 5, |_| ()).unwrap();
     let (mut envs, mut buffers) = (backend.envs(1).unwrap(), Buffers::new(&spec, 1));
     let mut actor = Actor::new(&model.agent(), &spec).unwrap();
@@ -91,13 +91,12 @@ fn step_through(model: &Model, episodes: usize) -> f64 {
             envs.step(&[actor.choose(&buffers.observations).unwrap() as f32], buffers.step())
                 .unwrap();
             rewards += f64::from(buffers.rewards[0]);
-            (turns, crashes) =
-                (turns + 1.0, crashes + buffers.observations.get(29).unwrap_or(&0.0));
+            crashes += buffers.observations.get(29).unwrap_or(&0.0);
         }
         assert_eq!(envs.outcome(0), Some(expected));
         assert!((rewards - expected.result).abs() < 1e-3);
     }
-    f64::from(crashes / turns)
+    f64::from(crashes) / episodes as f64
 }
 
 #[test]
@@ -198,7 +197,7 @@ fn a_trained_opponent_stays_with_the_run_and_its_champion() {
     sandbox.write("copy.safetensors", sandbox.read("run/champion.safetensors"));
     assert_eq!([eval("run"), eval("copy.safetensors")], [before.clone(), before.clone()]);
     assert_eq!(before["opponents"][1]["opponent"], "kept/rival.safetensors");
-    assert!(wins(&before["opponents"][1]) < 0.2);
+    assert!(before["opponents"][1]["deaths"]["lost"].as_f64() > Some(0.2), "{before}");
 
     sandbox.ok("train --resume run --steps 60k");
     sandbox.ok("train --config run/config.toml --out again");
