@@ -43,16 +43,19 @@ impl Observations {
     /// The state that an observation stands for, if there are [few](Self::states).
     #[inline]
     pub fn state_of(&self, observation: &[f32]) -> u32 {
-        // A search that stopped at the 1 would be mispredicted.
-        let weigh = |inputs: &[f32], weight: fn(u32) -> u32| -> u32 {
-            (0..).zip(inputs).map(|(place, &input)| u32::from(input > 0.0) * weight(place)).sum()
-        };
         match self.encoding {
-            Encoding::OneHot => self.ranges().fold(0, |state, group| {
-                state * group.len() as u32 + weigh(&observation[group], |place| place)
-            }),
-            _ => weigh(observation, |bit| 1 << bit),
+            Encoding::OneHot => self.digits_of(observation),
+            _ => (0..)
+                .zip(observation)
+                .fold(0, |state, (bit, &on)| state | u32::from(on > 0.0) << bit),
         }
+    }
+
+    fn digits_of(&self, observation: &[f32]) -> u32 {
+        self.ranges().fold(0, |state, group| {
+            let digit = observation[group.clone()].iter().position(|&on| on > 0.0);
+            state * group.len() as u32 + digit.unwrap_or(0) as u32
+        })
     }
 
     /// The reverse of [`Self::state_of`].
