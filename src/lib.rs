@@ -30,7 +30,7 @@
 //! | [`export`] | Models as ONNX files, pictures and films |
 //! | [`run`] | Training runs, their folders, models, and evaluation |
 //! | [`learn`] | The algorithms that make policies |
-//! | [`worlds`] | The list of worlds: the [`arena`], the [`grid`] and the [`tank`] duel |
+//! | [`worlds`] | The list of worlds: the [`arena`], the [`grid`], the [`tank`] duel and the [`virus`] game |
 //! | [`world`] | What it takes to be one |
 //! | [`render`] | Drawing, into a window or a picture |
 //! | [`backend`] | Stepping batches and playing episodes, on threads, GPUs and ranks |
@@ -48,6 +48,7 @@ mod chart;
 pub mod env;
 mod error;
 pub mod export;
+mod genetics;
 pub mod gpu;
 pub mod learn;
 mod memory;
@@ -63,4 +64,4 @@ pub mod worlds;
 /// What worlds draw their panels with.
 pub use egui;
 pub use error::{Error, Result};
-pub use worlds::{arena, grid, tank};
+pub use worlds::{arena, grid, tank, virus};

@@ -12,7 +12,7 @@ use super::settings::{self, SettingsArgs};
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  snakepit play\n  snakepit play runs/1\n  snakepit play --world grid\n  \
-    snakepit play tank:walls"
+    snakepit play tank:walls\n  snakepit play --world virus"
 )]
 pub struct Args {
     /// A model file, a run or a built-in model: a rival or a stand-in, as the world has it

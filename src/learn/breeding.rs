@@ -2,11 +2,11 @@
 
 use rand::RngExt;
 
-use super::crossover::Crossover;
 use super::learner::Setup;
-use super::mutation::Mutation;
-use super::selection::Selection;
 use super::streams::Rng;
+use crate::genetics::crossover::Crossover;
+use crate::genetics::mutation::Mutation;
+use crate::genetics::selection::Selection;
 
 use crate::error::{Error, Result, check_range};
 
@@ -92,9 +92,9 @@ pub fn check_founder(is_symmetric: bool, table: &str, setup: &Setup) -> Result<(
 
 #[cfg(test)]
 mod tests {
-    use super::super::mutation::Rate;
     use super::super::streams::breeder;
     use super::*;
+    use crate::genetics::mutation::Rate;
 
     const PLAIN: Operators = Operators {
         selection: Selection::Truncation { share: 1.0, most: None },

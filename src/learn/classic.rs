@@ -10,16 +10,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::breeding::{Operators, check_founder, running_totals};
-use super::crossover::Crossover;
 use super::learner::{Advance, Candidates, Learner, Live, Report, Setup, Traits};
-use super::mutation::{Mutation, Rate};
-use super::selection::Selection;
 use super::streams::{self, Purpose};
 use crate::arena::units::FADE_TICKS;
 use crate::arena::{Arena, ArenaWorld, Engine, Genome, Handler, PackedNetwork, Physics, Snake};
 use crate::backend::{Backend, Demand};
 use crate::env::{MAX_COUNT, Tally};
 use crate::error::{Result, check_range};
+use crate::genetics::crossover::Crossover;
+use crate::genetics::mutation::{Mutation, Rate};
+use crate::genetics::selection::Selection;
 use crate::policy::{Policy, PolicyKind};
 
 /// An arena forgets its best fitness this often.

@@ -14,14 +14,14 @@ use super::adam::Adam;
 use super::backprop::approach;
 use super::breeding::{check_founder, symmetrise_if};
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
-use super::mutation::MAX_SIGMA;
-use super::noise::{Noise, normals};
 use super::parameters::Parameters;
 use super::schedule;
 use super::streams::{self, Purpose};
 use crate::backend::{Backend, Demand, Episodes};
 use crate::env::MAX_COUNT;
 use crate::error::{Result, check_range};
+use crate::genetics::mutation::MAX_SIGMA;
+use crate::genetics::noise::{Noise, normals};
 use crate::policy::{ByteNetwork, Policy, PolicyKind};
 
 /// It is low, since a run has few generations and each step is large.

@@ -11,16 +11,16 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::breeding::{Operators, check_founder, running_totals, symmetrise_if};
-use super::crossover::Crossover;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
-use super::mutation::{MAX_SIGMA, Mutation, Rate};
-use super::noise::Noise;
 use super::race::Race;
-use super::selection::{self, Selection};
 use super::streams::{self, Purpose};
 use crate::backend::{Backend, Demand, Episodes};
 use crate::env::MAX_COUNT;
 use crate::error::{Result, check_range};
+use crate::genetics::crossover::Crossover;
+use crate::genetics::mutation::{MAX_SIGMA, Mutation, Rate};
+use crate::genetics::noise::Noise;
+use crate::genetics::selection::{self, Selection};
 use crate::policy::{ByteNetwork, Policy, PolicyKind};
 
 /// The settings of [`Algorithm::Ga`](super::Algorithm::Ga).

@@ -9,34 +9,31 @@ mod algorithm;
 mod backprop;
 mod breeding;
 mod classic;
-mod crossover;
 mod dqn;
 mod es;
 mod explorers;
 mod ga;
 mod learner;
-mod mutation;
 mod neat;
-mod noise;
 mod parameters;
 mod ppo;
 mod q_learning;
 mod race;
 mod schedule;
-mod selection;
 pub(crate) mod streams;
 
 pub use algorithm::Algorithm;
 pub(crate) use algorithm::{AnyLearner, Tables};
 pub use classic::ClassicSettings;
-pub use crossover::Crossover;
 pub use dqn::DqnSettings;
 pub use es::EsSettings;
 pub use ga::GaSettings;
 pub use learner::Live;
 pub(crate) use learner::{Candidates, Report, Setup};
-pub use mutation::{Mutation, Rate};
 pub use neat::NeatSettings;
 pub use ppo::PpoSettings;
 pub use q_learning::QLearningSettings;
-pub use selection::Selection;
+
+pub use crate::genetics::{
+    crossover::Crossover, mutation::Mutation, mutation::Rate, selection::Selection,
+};

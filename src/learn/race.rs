@@ -6,10 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::selection;
 use crate::backend::{Backend, Episodes};
 use crate::env::MAX_COUNT;
 use crate::error::Result;
+use crate::genetics::selection;
 use crate::policy::Policy;
 use crate::world::AnyWorld;
 

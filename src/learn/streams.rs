@@ -3,11 +3,10 @@
 //! Each episode and each child has a stream of its own, so the order of work never matters.
 
 use rand::SeedableRng;
+use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::Rng as _;
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
-/// The generator for breeding. Its output is the same on every platform.
-pub type Rng = Xoshiro256PlusPlus;
+pub use crate::genetics::Rng;
 
 /// What a stream is for. It is kept in the top bits of the stream's seed, so that no episode of
 /// one purpose is ever an episode of another.

@@ -9,8 +9,8 @@ use crate::env::{Actions, Observations, Spec};
 use crate::error::Result;
 use crate::policy::{Actor, NeatNetwork, first_maximum};
 
-/// With more outputs than this, only the one that wins is named.
-const MOST_NAMED: usize = 8;
+/// With less height than this for each output, in points, only the one that wins is named.
+const NAME_HEIGHT: f32 = 40.0;
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 58.0;
 
@@ -127,8 +127,10 @@ fn inputs(painter: &Painter, area: Rect, kind: &Observations, levels: &[f32]) ->
 /// Lays out and names the outputs. Of discrete actions, the one that wins is lit.
 fn outputs(painter: &Painter, area: Rect, actions: Actions, values: &[f32]) -> Vec<Neuron> {
     let neuron = |(index, (name, &value)): (usize, (&&str, &f32))| {
-        let (are_many, down) =
-            (values.len() > MOST_NAMED, (index as f32 + 0.5) / values.len() as f32);
+        let (are_many, down) = (
+            area.height() < NAME_HEIGHT * values.len() as f32,
+            (index as f32 + 0.5) / values.len() as f32,
+        );
         let down = if are_many { 0.05 + 0.9 * down } else { 0.15 + 0.7 * down };
         let at = pos2(area.right(), lerp(area.y_range(), down));
         let (activation, text) = match actions {

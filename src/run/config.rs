@@ -55,6 +55,8 @@ pub struct Config {
     pub grid: crate::grid::GridRules,
     /// The tank duel.
     pub tank: crate::tank::TankRules,
+    /// The virus game.
+    pub virus: crate::virus::VirusRules,
     /// The tables of any other worlds, by name.
     #[serde(skip)]
     pub other_worlds: Table,

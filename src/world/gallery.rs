@@ -208,7 +208,9 @@ impl View for Gallery {
                 Some(format!("{} Press Space to play again", spec.tell(outcome)))
             }
             (Mode::Play, None) => is_paused.then(|| "Press Space to go".into()),
-            _ => tile.is_won().then(|| format!("Won, in {} steps!", tile.episode.ticks())),
+            (_, outcome) => {
+                outcome.filter(|_| tile.is_won()).map(|won| format!("Won, in {} steps!", won.ticks))
+            }
         }
     }
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::support::in_repository;
 
-/// From the bottom. `arena`, `grid` and `tank` are in `worlds`.
-const LAYERS: [&str; 16] = [
-    "env", "policy", "gpu", "backend", "render", "world", "worlds", "arena", "grid", "tank",
-    "learn", "run", "export", "bench", "viewer", "cli",
+/// From the bottom. The four after `worlds` are in it.
+const LAYERS: [&str; 18] = [
+    "env", "genetics", "policy", "gpu", "backend", "render", "world", "worlds", "arena", "grid",
+    "tank", "virus", "learn", "run", "export", "bench", "viewer", "cli",
 ];
 /// All that names a world outside `src/worlds/`: the learners that serve only one, the config's tables, and the benchmark.
 const MAY_KNOW_A_WORLD: [&str; 4] = ["learn/ppo", "learn/classic.rs", "run/config.rs", "bench"];
@@ -38,7 +38,7 @@ fn imports_point_down_and_only_a_world_knows_itself() {
                 for (above, module) in
                     LAYERS.into_iter().enumerate().filter(|(_, module)| names(module))
                 {
-                    let is_allowed = if ["arena", "grid", "tank"].contains(&module) {
+                    let is_allowed = if ["arena", "grid", "tank", "virus"].contains(&module) {
                         may_know
                     } else {
                         above <= height

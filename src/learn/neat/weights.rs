@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::settings::NeatSettings;
 use super::species::aligned;
 use crate::env::Symmetry;
-use crate::learn::noise::normal;
+use crate::genetics::noise::normal;
 use crate::learn::streams::Rng;
 use crate::policy::{Link, NeatGenome};
 

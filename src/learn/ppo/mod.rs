@@ -20,7 +20,6 @@ pub use settings::PpoSettings;
 
 use super::backprop::approach;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
-use super::noise::Noise;
 use super::parameters::Parameters;
 use super::schedule;
 use super::streams::{self, Purpose};
@@ -29,6 +28,7 @@ use crate::arena::{Arena, ArenaWorld, Engine, Genome, HIDDEN, Layer, PackedNetwo
 use crate::backend::{Backend, Demand};
 use crate::env::{MAX_COUNT, Tally};
 use crate::error::Result;
+use crate::genetics::noise::Noise;
 use crate::policy::{ByteNetwork, Policy, PolicyKind};
 use crate::worlds::snake::Death;
 use actor_critic::{ActorCritic, Minibatch};

@@ -3,8 +3,8 @@
 use rand::{Rng as _, RngExt};
 use serde::{Deserialize, Serialize};
 
+use super::Rng;
 use super::noise::Noise;
-use super::streams::Rng;
 
 use crate::error::{Result, check_range};
 
@@ -31,7 +31,7 @@ pub enum Rate {
 }
 
 impl Rate {
-    pub(super) fn validate(self, key: &str) -> Result<()> {
+    pub(crate) fn validate(self, key: &str) -> Result<()> {
         match self {
             Self::Fixed(rate) => check_range(key, rate, 0.0..=1.0),
             Self::Falling { over_best } => {
@@ -41,7 +41,7 @@ impl Rate {
     }
 
     /// Its value where the highest fitness is `best`.
-    pub(super) fn at(self, best: f64) -> f64 {
+    pub(crate) fn at(self, best: f64) -> f64 {
         match self {
             Self::Fixed(rate) => rate,
             Self::Falling { over_best } => (over_best / best).min(MAX_FALLING_RATE),
@@ -68,7 +68,7 @@ pub enum Mutation {
 }
 
 impl Mutation {
-    pub(super) fn validate(self, table: &str) -> Result<()> {
+    pub(crate) fn validate(self, table: &str) -> Result<()> {
         if let Self::Gaussian { sigma, .. } = self {
             check_range(&format!("{table}.mutation.sigma"), sigma, 0.0..=MAX_SIGMA)?;
         }
@@ -76,7 +76,7 @@ impl Mutation {
     }
 
     /// The chance that a bit flips, or the σ of a byte's change, where the highest fitness is `best`.
-    pub(super) fn strength(self, best: f64) -> f64 {
+    pub(crate) fn strength(self, best: f64) -> f64 {
         match self {
             Self::BitFlip { rate } => rate.at(best),
             Self::Gaussian { rate, sigma } => sigma * rate.at(best).sqrt(),
@@ -89,7 +89,7 @@ impl Mutation {
     }
 
     /// The function that mutates a child, where the highest fitness is `best`.
-    pub(super) fn at(self, best: f64) -> impl Fn(&mut Rng, &mut [u8]) + Send + Sync {
+    pub(crate) fn at(self, best: f64) -> impl Fn(&mut Rng, &mut [u8]) + Send + Sync {
         let chance = self.rate().at(best);
         let noise =
             if let Self::Gaussian { sigma, .. } = self { Some(Noise::new(sigma)) } else { None };
@@ -111,7 +111,7 @@ impl Mutation {
 ///
 /// From the last place to the first, a 1 ORs a random word in and a 0 ANDs one in. That takes a
 /// bit's chance `p` to `(place + p) / 2`, and so builds the binary fraction for 64 bits at once.
-fn flip_bits(rng: &mut Rng, genome: &mut [u8], chance: f64) {
+pub(super) fn flip_bits(rng: &mut Rng, genome: &mut [u8], chance: f64) {
     let places = (chance * 65_536.0) as u16;
     for genes in genome.chunks_mut(8) {
         let flips = (places.trailing_zeros()..u16::BITS).fold(0, |flips, place| {
@@ -123,8 +123,8 @@ fn flip_bits(rng: &mut Rng, genome: &mut [u8], chance: f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::streams::breeder;
     use super::*;
+    use crate::learn::streams::breeder;
 
     fn mutated(start: u8, mutate: impl Fn(&mut Rng, &mut [u8])) -> Vec<i8> {
         let child = |child| {

@@ -3,9 +3,9 @@
 use rand::{Rng as _, RngExt};
 use serde::{Deserialize, Serialize};
 
+use super::Rng;
 use super::mutation::Rate;
 use super::noise::Noise;
-use super::streams::Rng;
 use crate::error::Result;
 
 /// There is a cut for each this many bytes.
@@ -32,13 +32,13 @@ pub enum Crossover {
 }
 
 impl Crossover {
-    pub(super) fn validate(self, table: &str) -> Result<()> {
+    pub(crate) fn validate(self, table: &str) -> Result<()> {
         let Self::Noisy { rate } = self else { return Ok(()) };
         rate.validate(&format!("{table}.crossover.rate"))
     }
 
     /// A child of two parents, where the highest fitness is `best`.
-    pub(super) fn apply(self, rng: &mut Rng, parents: [&[u8]; 2], best: f64) -> Vec<u8> {
+    pub(crate) fn apply(self, rng: &mut Rng, parents: [&[u8]; 2], best: f64) -> Vec<u8> {
         let len = parents[0].len();
         let mut between_bytes =
             |cuts| splice(parents, (0..cuts).map(|_| 8 * rng.random_range(0..len)));
@@ -75,7 +75,10 @@ fn uniform(rng: &mut Rng, [mother, father]: [&[u8]; 2]) -> Vec<u8> {
 }
 
 /// Cuts before each of some bits, which count from a byte's highest. Two cuts in one place cancel.
-fn splice([mother, father]: [&[u8]; 2], cuts: impl IntoIterator<Item = usize>) -> Vec<u8> {
+pub(super) fn splice(
+    [mother, father]: [&[u8]; 2],
+    cuts: impl IntoIterator<Item = usize>,
+) -> Vec<u8> {
     let mut child = vec![0u8; mother.len()];
     cuts.into_iter().for_each(|bit| child[bit / 8] ^= 0xff >> (bit % 8));
     let mut from_father = 0u8;
@@ -89,8 +92,8 @@ fn splice([mother, father]: [&[u8]; 2], cuts: impl IntoIterator<Item = usize>) -
 
 #[cfg(test)]
 mod tests {
-    use super::super::streams::breeder;
     use super::*;
+    use crate::learn::streams::breeder;
 
     const LEN: usize = 1091;
     const CHILDREN: u64 = 1000;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, dispatch, i8x64, prelude::*, u8x64};
 use rand::{Rng as _, RngExt};
 
-use super::streams::Rng;
+use super::Rng;
 
 /// The middles of 128 equally likely slices of the standard normal's upper half, found by bisection.
 static HALF_NORMAL_QUANTILES: LazyLock<[f64; 128]> = LazyLock::new(|| {

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::streams::Rng;
+use super::Rng;
 use crate::error::{Result, check_range};
 
 /// How each of a child's two parents is drawn.
@@ -28,7 +28,7 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub(super) fn validate(self, table: &str) -> Result<()> {
+    pub(crate) fn validate(self, table: &str) -> Result<()> {
         match self {
             Self::Proportional {} => Ok(()),
             Self::Tournament { size } => {
@@ -42,13 +42,13 @@ impl Selection {
     }
 
     /// How many of some individuals, best first, can be drawn.
-    pub(super) fn eligible(self, size: usize) -> usize {
+    pub(crate) fn eligible(self, size: usize) -> usize {
         let most = if let Self::Truncation { most: Some(most), .. } = self { most } else { size };
         self.qualifiers(size).min(most)
     }
 
     /// The same, before any cap on their number.
-    pub(super) fn qualifiers(self, size: usize) -> usize {
+    pub(crate) fn qualifiers(self, size: usize) -> usize {
         match self {
             Self::Truncation { share, .. } => {
                 ((size as f64 * share).round() as usize).clamp(1, size)
@@ -58,7 +58,7 @@ impl Selection {
     }
 
     /// Draws one of the eligible, given the running totals of their fitness, best first.
-    pub(super) fn draw(self, rng: &mut Rng, totals: &[f64]) -> usize {
+    pub(crate) fn draw(self, rng: &mut Rng, totals: &[f64]) -> usize {
         let (count, total) = (totals.len(), totals[totals.len() - 1]);
         match self {
             Self::Proportional {} if total > 0.0 => {
@@ -66,29 +66,46 @@ impl Selection {
                 totals[..count - 1].partition_point(|&so_far| so_far <= mark)
             }
             Self::Tournament { size } => {
-                (0..size).map(|_| rng.random_range(0..count)).min().unwrap_or(0)
+                tournament((0..size).map(|_| rng.random_range(0..count)), |a, b| a < b).unwrap_or(0)
             }
             _ => rng.random_range(0..count),
         }
     }
 }
 
+/// The best of some draws, by whether one `beats` another. The later wins a tie.
+#[inline(always)]
+pub(super) fn tournament<T: Copy>(
+    draws: impl Iterator<Item = T>,
+    beats: impl Fn(T, T) -> bool,
+) -> Option<T> {
+    draws.reduce(|best, next| std::hint::select_unpredictable(beats(best, next), best, next))
+}
+
 /// The index and the fitness of the `count` fittest, best first. The lower index wins a tie.
 pub fn fittest(fitness: impl Iterator<Item = f64>, count: usize) -> Vec<(usize, f64)> {
-    let mut ranked: Vec<_> = fitness.enumerate().collect();
+    let mut ranked = fitness.enumerate().collect();
+    keep_fittest(&mut ranked, count);
+    ranked
+}
+
+/// The same, in place.
+#[inline]
+pub(super) fn keep_fittest(ranked: &mut Vec<(usize, f64)>, count: usize) {
     let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    if count < ranked.len() {
+    // A few are sorted sooner than they are parted.
+    if ranked.len() > count.max(16) {
         ranked.select_nth_unstable_by(count, order);
         ranked.truncate(count);
     }
     ranked.sort_unstable_by(order);
-    ranked
+    ranked.truncate(count);
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::streams::breeder;
     use super::*;
+    use crate::learn::streams::breeder;
 
     fn assert_chances(selection: Selection, totals: [f64; 4], expected: [f64; 4]) {
         let (mut rng, mut shares) = (breeder(&[1]), [0.0; 4]);
