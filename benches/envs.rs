@@ -14,14 +14,14 @@ use snakepit::policy::{Actor, Policy};
 use snakepit::run::Model;
 
 const ENVS: usize = 4096;
-/// Steps before the timing, so that lengths are as they are in play.
-const WARM_UP: u64 = 3000;
+/// Ticks before the timing, so that lengths are as they are in play.
+const WARM_UP: u32 = 3000;
 
 /// A function that times some steps of a batch.
 fn stepper(backend: &Backend, policy: &Policy) -> impl FnMut(u64) -> Duration + use<> {
-    let spec = backend.spec();
-    let (mut envs, mut actor) = (backend.envs(ENVS).unwrap(), Actor::new(policy, spec).unwrap());
-    let (mut out, mut actions) = (Buffers::new(spec, ENVS), vec![0.0; ENVS]);
+    let spec = *backend.spec();
+    let (mut envs, mut actor) = (backend.envs(ENVS).unwrap(), Actor::new(policy, &spec).unwrap());
+    let (mut out, mut actions) = (Buffers::new(&spec, ENVS), vec![0.0; ENVS]);
     let (mut seeds, mut ended) = (Vec::from_iter(0..ENVS as u64), vec![true; ENVS]);
     let mut step = move || {
         let started = Instant::now();
@@ -36,7 +36,7 @@ fn stepper(backend: &Backend, policy: &Policy) -> impl FnMut(u64) -> Duration + 
         });
         resetting + stepping
     };
-    (0..WARM_UP).for_each(|_| _ = step());
+    (0..WARM_UP / spec.ticks_per_step).for_each(|_| _ = step());
     move |steps| (0..steps).map(|_| step()).sum()
 }
 
@@ -50,7 +50,6 @@ fn steps(criterion: &mut Criterion) {
     let mut backend =
         Backend::for_world(&Rules::default().world().unwrap(), &options, Default::default())
             .unwrap();
-    let mut step = stepper(&backend, &Workload::Short.ancestor().into());
     let engine = Engine::of(&mut backend).unwrap();
     let mut population = Workload::Short.populate(engine.physics(), ENVS).unwrap();
     group.throughput(Throughput::Elements(128 * ENVS as u64));
@@ -58,13 +57,15 @@ fn steps(criterion: &mut Criterion) {
         bencher.iter(|| engine.advance(&mut population, 128).unwrap())
     });
     group.throughput(Throughput::Elements(ENVS as u64));
-    group.bench_function("short/step", |bencher| bencher.iter_custom(&mut step));
-    for model in ["champion-neat", "champion-dqn"].map(|name| Model::built_in(name).unwrap()) {
+    let short =
+        Model::new(Workload::Short.ancestor().into(), Rules::default().world().unwrap()).unwrap();
+    let champions = ["champion-neat", "champion-dqn", "champion-tank", "champion-virus"];
+    let champions = champions.map(|name| (name, Model::built_in(name).unwrap()));
+    for (name, model) in [("short", short)].into_iter().chain(champions) {
         let backend = Backend::for_world(&model.world(), &options, Default::default()).unwrap();
-        let (mut step, inputs) =
-            (stepper(&backend, &model.agent()), backend.spec().observations.len);
-        group.bench_function(format!("grid-{inputs}/step"), |bencher| {
-            bencher.iter_custom(&mut step)
+        let mut step = None;
+        group.bench_function(format!("{name}/step"), |bencher| {
+            bencher.iter_custom(step.get_or_insert_with(|| stepper(&backend, &model.agent())))
         });
     }
 }

@@ -25,8 +25,10 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | [`cli`] | The `snakepit` command |
 //! | `viewer` | The window, behind the default cargo feature of that name |
 //! | [`bench`](mod@bench) | Timing the CPU against GPUs, in the arena |
+//! | [`gym`] | Batches that reset themselves, as Gymnasium's do, and models that act in them |
 //! | [`export`] | Models as ONNX files, pictures and films |
 //! | [`run`] | Training runs, their folders, models, and evaluation |
 //! | [`learn`] | The algorithms that make policies |
@@ -45,11 +47,13 @@
 pub mod backend;
 pub mod bench;
 mod chart;
+pub mod cli;
 pub mod env;
 mod error;
 pub mod export;
 mod genetics;
 pub mod gpu;
+pub mod gym;
 pub mod learn;
 mod memory;
 mod pod_bytes;

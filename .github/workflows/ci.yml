@@ -19,7 +19,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 150
     defaults:
       run:
         shell: bash
@@ -35,9 +35,38 @@ jobs:
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os == 'Linux' && github.event_name == 'push'
-        run: .ci/check-install
+        run: .ci/check-install && .ci/sb3
       # The shaders run on the runner's Metal device, or on DirectX's software adapter.
       - if: runner.os != 'Linux'
         run: |
           python -m pip install --requirement tests/peers/requirements.txt
           cargo test --locked
+
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out dist
+          manylinux: "2_28"
+          rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
+      - run: |
+          python -m pip install dist/*.whl pytest
+          # A Linux runner has no adapter, and the job above runs the tests that need one.
+          env -u CI python -m pytest
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist

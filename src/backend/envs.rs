@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::cpu::Cpu;
-use crate::env::{Actions, Outcome, Spec, Step, VecEnv};
+use crate::env::{Outcome, Spec, Step, VecEnv};
 use crate::error::{Error, Result, check_range};
 use crate::memory;
 
 const MAX_ENVS: usize = 1 << 24;
+const MAX_REPEAT: u32 = 1024;
 /// A thread steps up to this many at a time, while they are in its cache.
 const MOST_IN_SHARD: usize = 512;
 /// Waking a thread takes longer than stepping fewer than this.
@@ -37,7 +38,8 @@ impl EnvSource {
 /// has ended stands still until it is reset.
 pub struct Envs {
     spec: Spec,
-    cpu: Cpu,
+    /// There is none unless it has work for several threads.
+    cpu: Option<Cpu>,
     count: usize,
     per_shard: usize,
     shards: Vec<Box<dyn VecEnv>>,
@@ -50,8 +52,9 @@ impl Envs {
         let cpu = source.cpu.clone();
         let per_shard = count.div_ceil(cpu.threads()).clamp(FEWEST_IN_SHARD, MOST_IN_SHARD);
         let shard = |first: usize| source.open(per_shard.min(count - first));
-        let shards =
+        let shards: Vec<_> =
             cpu.install(|| (0..count).into_par_iter().step_by(per_shard).map(shard).collect());
+        let cpu = (shards.len().min(cpu.threads()) > 1).then_some(cpu);
         Ok(Self { spec: source.spec, cpu, count, per_shard, shards })
     }
 
@@ -91,21 +94,21 @@ impl Envs {
         };
         let picked =
             mask.map_or(self.count, |mask| mask.iter().map(|&picked| usize::from(picked)).sum());
-        if picked > FEWEST_IN_SHARD {
-            let shards = self.shards.par_iter_mut().zip(observations.par_chunks_mut(each * inputs));
-            self.cpu.install(|| shards.enumerate().for_each(reset));
-        } else if picked > 0 {
-            self.shards
-                .iter_mut()
-                .zip(observations.chunks_mut(each * inputs))
-                .enumerate()
-                .for_each(reset);
+        if picked == 0 {
+            return Ok(());
         }
-        Ok(())
+        let shards = self.shards.iter_mut().zip(observations.chunks_mut(each * inputs));
+        for_each(self.cpu.as_mut().filter(|_| picked > FEWEST_IN_SHARD), shards.enumerate(), reset)
     }
 
     /// Plays one tick in each. A discrete action is one float: its index. If it fails, none has moved.
     pub fn step(&mut self, actions: &[f32], out: Step) -> Result<()> {
+        self.repeat(actions, 1, out)
+    }
+
+    /// The same for some ticks, with one action each for all of them. The rewards are summed.
+    pub fn repeat(&mut self, actions: &[f32], ticks: u32, out: Step) -> Result<()> {
+        check_repeat(ticks)?;
         let (inputs, width, each) =
             (self.spec.observations.len, self.spec.actions.width(), self.per_shard);
         self.check_len("action values", actions.len(), width)?;
@@ -113,8 +116,7 @@ impl Envs {
         self.check_len("rewards", out.rewards.len(), 1)?;
         self.check_len("terminated flags", out.terminated.len(), 1)?;
         self.check_len("truncated flags", out.truncated.len(), 1)?;
-        self.check_actions(actions)?;
-        let is_alone = self.shards.len().min(self.cpu.threads()) == 1;
+        self.spec.actions.check(actions)?;
         let outs = (out.observations.chunks_mut(each * inputs).zip(out.rewards.chunks_mut(each)))
             .zip(out.terminated.chunks_mut(each).zip(out.truncated.chunks_mut(each)))
             .map(|((observations, rewards), (terminated, truncated))| Step {
@@ -124,12 +126,33 @@ impl Envs {
                 truncated,
             });
         let shards = self.shards.iter_mut().zip(actions.chunks(each * width)).zip(outs);
-        let step = |((envs, actions), out): ((&mut Box<dyn VecEnv>, _), _)| envs.step(actions, out);
-        match is_alone {
-            true => shards.for_each(step),
-            false => self.cpu.install(|| shards.par_bridge().for_each(step)),
-        }
-        Ok(())
+        for_each(self.cpu.as_mut(), shards, |((envs, actions), out)| match ticks {
+            1 => envs.step(actions, out),
+            _ => repeat(&mut **envs, actions, ticks, out),
+        })
+    }
+
+    /// Writes what each that goes on sees now.
+    pub fn observe(&mut self, observations: &mut [f32]) -> Result<()> {
+        let inputs = self.spec.observations.len;
+        self.check_len("observation values", observations.len(), inputs)?;
+        let shards = self.shards.iter_mut().zip(observations.chunks_mut(self.per_shard * inputs));
+        for_each(self.cpu.as_mut(), shards, |(envs, observations)| envs.observe(observations))
+    }
+
+    /// See [`VecEnv::save`].
+    pub(crate) fn save(&self, index: usize) -> Result<Vec<u8>> {
+        self.shards[index / self.per_shard].save(index % self.per_shard)
+    }
+
+    /// See [`VecEnv::restore`].
+    pub(crate) fn restore(
+        &mut self,
+        index: usize,
+        state: &[u8],
+        observation: &mut [f32],
+    ) -> Result<()> {
+        self.shards[index / self.per_shard].restore(index % self.per_shard, state, observation)
     }
 
     /// How an environment's episode went, from its end until it is reset.
@@ -138,32 +161,39 @@ impl Envs {
             .then(|| self.shards[index / self.per_shard].outcome(index % self.per_shard))?
     }
 
-    fn check_len(&self, what: &str, found: usize, each: usize) -> Result<()> {
+    /// Refuses a buffer that does not hold so many values for each environment.
+    pub(crate) fn check_len(&self, what: &str, found: usize, each: usize) -> Result<()> {
         match self.count * each {
             expected if expected == found => Ok(()),
             expected => Err(Error::Invalid(format!("expected {expected} {what}, found {found}"))),
         }
     }
+}
 
-    fn check_actions(&self, actions: &[f32]) -> Result<()> {
-        let is_bad = |action: f32| match self.spec.actions {
-            Actions::Discrete(names) => {
-                action != f32::from(action as u8) || action >= names.len() as f32
-            }
-            Actions::Continuous(_) => action.is_nan(),
-        };
-        // A search that stops early would not vectorise.
-        if !actions.iter().fold(false, |any, &action| any | is_bad(action)) {
-            return Ok(());
-        }
-        let place = actions.iter().take_while(|&&action| !is_bad(action)).count();
-        let expected = match self.spec.actions {
-            Actions::Discrete(names) => format!("a whole number below {}", names.len()),
-            Actions::Continuous(_) => "a number".into(),
-        };
-        let (index, found) = (place / self.spec.actions.width(), actions[place]);
-        Err(Error::Invalid(format!(
-            "expected {expected} as the action of environment {index}, found {found}"
-        )))
+pub(crate) fn check_repeat(ticks: u32) -> Result<()> {
+    check_range("action_repeat", ticks, 1..=MAX_REPEAT)
+}
+
+fn for_each<T: Send>(
+    cpu: Option<&mut Cpu>,
+    shards: impl Iterator<Item = T>,
+    work: impl Fn(T) + Sync,
+) -> Result<()> {
+    match cpu {
+        Some(cpu) => cpu.for_each(shards, work)?,
+        None => shards.for_each(work),
     }
+    Ok(())
+}
+
+fn repeat(envs: &mut dyn VecEnv, actions: &[f32], ticks: u32, mut out: Step) {
+    let sums = &mut [0.0; MOST_IN_SHARD][..out.rewards.len()];
+    for tick in 1..=ticks {
+        match tick == ticks {
+            true => envs.step(actions, out.reborrow()),
+            false => envs.step_unobserved(actions, out.reborrow()),
+        }
+        sums.iter_mut().zip(&*out.rewards).for_each(|(sum, reward)| *sum += reward);
+    }
+    out.rewards.copy_from_slice(sums);
 }

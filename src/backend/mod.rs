@@ -18,6 +18,7 @@ mod whole;
 pub use cluster::Cluster;
 pub use cpu::Cpu;
 pub use envs::Envs;
+pub(crate) use envs::check_repeat;
 pub use episodes::Episodes;
 pub use evaluator::{Evaluator, Job, Progress, Queue, SavedEpisode};
 pub use open::Backend;

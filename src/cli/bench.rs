@@ -4,13 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use snakepit::backend::ResidentTuning;
-use snakepit::bench::{Crossover, Machine, Plan, Rate, Report, Row};
-use snakepit::run::{Steps, parse_count};
-
 use super::destination::{Destination, Force};
 use super::settings::SettingsArgs;
 use super::{output, progress};
+use crate::backend::ResidentTuning;
+use crate::bench::{Crossover, Machine, Plan, Rate, Report, Row};
+use crate::run::{Steps, parse_count};
 
 /// Time the CPU against each GPU, for inference alone, the whole tick and a whole run
 #[derive(clap::Args)]

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use snakepit::run::{SavedRun, is_model_name};
 use tempfile::NamedTempFile;
+
+use crate::run::{SavedRun, is_model_name};
 
 /// Operating systems give up on a chain of links at about this length.
 const MAX_LINKS: usize = 40;

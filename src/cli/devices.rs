@@ -1,9 +1,8 @@
 //! `snakepit devices`
 
-use snakepit::backend::SimdLevel;
-use snakepit::gpu::{adapters, best_adapter};
-
 use super::output;
+use crate::backend::SimdLevel;
+use crate::gpu::{adapters, best_adapter};
 
 pub fn run() -> anyhow::Result<()> {
     let levels: Vec<_> = SimdLevel::available().iter().map(ToString::to_string).collect();

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use snakepit::backend::{Backend, BackendOptions, Cluster, Demand};
-use snakepit::env::{Figure, Outcome, Summary};
-use snakepit::policy::PolicyKind;
-use snakepit::run::{self, ConfigFile, Gap, Model, Standing, by_opponent, parse_count, standings};
-use snakepit::world::AnyWorld;
 
 use super::hardware::{self, HardwareArgs};
 use super::settings::{self, SettingsArgs};
 use super::{output, progress};
+use crate::backend::{Backend, BackendOptions, Cluster, Demand};
+use crate::env::{Figure, Outcome, Summary};
+use crate::policy::PolicyKind;
+use crate::run::{self, ConfigFile, Gap, Model, Standing, by_opponent, parse_count, standings};
+use crate::world::AnyWorld;
 
 /// Measure a model over episodes that it has never played, or compare several on the same ones
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
     let to_json = |index: usize| {
         let (spec, mut row) = (world.spec(), standings[index].summary.to_json(&world.spec()));
-        let against = opponents(&world, lives[index]).map(|(name, summary)| {
+        let against = opponents(&world, args.seed, lives[index]).map(|(name, summary)| {
             let mut row = summary.to_json(&spec);
             row["opponent"] = name.into();
             row
@@ -68,7 +68,7 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
         }
         row
     };
-    let breakdown = breakdown(&names, &lives, &world);
+    let breakdown = breakdown(&names, &lives, &world, args.seed);
     match (&standings[..], args.json) {
         _ if cluster.rank() > 0 => Ok(()),
         ([_], true) => output::json(&to_json(0)),
@@ -81,13 +81,17 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
 }
 
 /// Each opponent that was met, and how that went.
-fn opponents(world: &AnyWorld, outcomes: &[Outcome]) -> impl Iterator<Item = (String, Summary)> {
-    let all = world.opponents().into_iter().zip(by_opponent(&world.spec(), outcomes));
+fn opponents(
+    world: &AnyWorld,
+    seed: u64,
+    outcomes: &[Outcome],
+) -> impl Iterator<Item = (String, Summary)> {
+    let all = world.opponents().into_iter().zip(by_opponent(&world.spec(), seed, outcomes));
     all.filter(|(_, summary)| summary.episodes > 0)
 }
 
 /// For each model, a row for each opponent, if there are several.
-fn breakdown(names: &[String], lives: &[&[Outcome]], world: &AnyWorld) -> String {
+fn breakdown(names: &[String], lives: &[&[Outcome]], world: &AnyWorld, seed: u64) -> String {
     let (spec, mut text) = (world.spec(), String::new());
     let titles: Vec<_> = names.iter().map(|name| format!("{name} against")).collect();
     let width = titles
@@ -98,7 +102,7 @@ fn breakdown(names: &[String], lives: &[&[Outcome]], world: &AnyWorld) -> String
     for (title, lives) in titles.iter().zip(lives).filter(|_| spec.opponents > 1) {
         text +=
             &format!("\n\n{title:width$}  episodes  {:>15}    wins", format!("mean {}", spec.unit));
-        for (name, Summary { episodes, mean, sem, wins, .. }) in opponents(world, lives) {
+        for (name, Summary { episodes, mean, sem, wins, .. }) in opponents(world, seed, lives) {
             let mean = output::with_error(mean, sem, 2);
             text += &format!("\n{name:width$}  {episodes:8}  {mean:>15}  {:5.1}%", 100.0 * wins);
         }
@@ -133,7 +137,7 @@ fn play(
     models: &[Model],
     options: &BackendOptions,
     cluster: Cluster,
-) -> snakepit::Result<Vec<Outcome>> {
+) -> crate::Result<Vec<Outcome>> {
     let (world, policies) = (models[0].world(), Vec::from_iter(models.iter().map(Model::agent)));
     let total = args.episodes.saturating_mul(policies.len());
     let options = match policies.iter().all(|policy| policy.kind() != PolicyKind::Bytes)

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use snakepit::env::Actions;
-use snakepit::export::to_onnx;
-use snakepit::policy::PolicyKind;
-use snakepit::run::Model;
-use snakepit::worlds;
 
 use super::destination::{Destination, Force};
 use super::output;
+use crate::env::Actions;
+use crate::export::to_onnx;
+use crate::policy::PolicyKind;
+use crate::run::Model;
+use crate::worlds;
 
 /// Write a model as ONNX, as safetensors with its rules, as a table in CSV, or as a Robocode robot
 #[derive(clap::Args)]

@@ -1,9 +1,8 @@
 //! The flags that choose what to run on.
 
-use snakepit::backend::{Backend, BackendKind, SimdLevel};
-use snakepit::run::Overrides;
-
 use super::output;
+use crate::backend::{Backend, BackendKind, SimdLevel};
+use crate::run::Overrides;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Hardware (it never changes a result)")]

@@ -7,13 +7,12 @@ mod devices;
 mod eval;
 mod export;
 mod hardware;
-pub mod output;
+mod output;
 #[cfg(feature = "viewer")]
 mod play;
 mod plot;
 mod progress;
 mod render;
-
 mod run_args;
 mod settings;
 mod signals;
@@ -21,10 +20,24 @@ mod train;
 #[cfg(feature = "viewer")]
 mod view;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
-use snakepit::backend::Cluster;
+
+use crate::backend::Cluster;
+
+/// Runs the `snakepit` command, and returns its exit status. The first argument is the program's name.
+///
+/// It is the whole of a process: it catches Ctrl-C, and exits at once on `--help` or a wrong flag.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = Cli::parse_from(arguments);
+    let complain = |error: &anyhow::Error| output::note(format_args!("error: {error:#}"));
+    let result = match command.joins_ranks() {
+        true => Cluster::launch(|cluster| command.run(cluster), complain),
+        false => command.run(Cluster::default()),
+    };
+    result.inspect_err(complain).unwrap_or(1)
+}
 
 /// Evolves neural-network snakes, on the CPU or a GPU.
 #[derive(Parser)]
@@ -32,7 +45,7 @@ use snakepit::backend::Cluster;
     version,
     after_help = "Examples:\n  snakepit train\n  snakepit eval runs/1 champion\n  snakepit help render"
 )]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Run alone, even if mpirun or srun started several tasks, as in a sweep of seeds
@@ -60,11 +73,11 @@ enum Command {
 
 impl Cli {
     /// Whether it shares its work with any other tasks that a launcher started.
-    pub fn joins_ranks(&self) -> bool {
+    fn joins_ranks(&self) -> bool {
         !self.no_mpi && matches!(self.command, Command::Train(_) | Command::Eval(_))
     }
 
-    pub fn run(self, cluster: Cluster) -> anyhow::Result<ExitCode> {
+    fn run(self, cluster: Cluster) -> anyhow::Result<u8> {
         match self.command {
             Command::Train(args) => return train::run(&args, cluster),
             Command::Eval(args) => eval::run(&args, cluster)?,
@@ -79,6 +92,6 @@ impl Cli {
             Command::Devices => devices::run()?,
             Command::Completions(args) => completions::run(&args)?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(0)
     }
 }

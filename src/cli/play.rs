@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use snakepit::viewer::ViewMode;
-use snakepit::worlds;
 
 use super::settings::{self, SettingsArgs};
+use crate::viewer::ViewMode;
+use crate::worlds;
 
 /// Play yourself
 #[derive(clap::Args)]

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use snakepit::run::{SavedRun, learning_curves};
-
 use super::destination::{Destination, Force};
 use super::output;
+use crate::run::{SavedRun, learning_curves};
 
 /// Draw the learning curves of runs, against steps and against seconds
 #[derive(clap::Args)]

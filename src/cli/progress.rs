@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use snakepit::env::Figure;
-use snakepit::run::{Run, Steps};
 
 use super::{output, run_args};
+use crate::env::Figure;
+use crate::run::{Run, Steps};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(10);

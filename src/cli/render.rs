@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use snakepit::export::{Film, Image, Shot};
 
 use super::destination::{Destination, Force};
 use super::output;
 use super::settings::{self, SettingsArgs};
+use crate::export::{Film, Image, Shot};
 
 /// Draw a model at play, as a picture or a looping film, with no display
 #[derive(clap::Args)]

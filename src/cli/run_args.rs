@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanBytes;
-use snakepit::backend::Cluster;
-use snakepit::learn::Algorithm;
-use snakepit::run::{Config, Model, Overrides, Run, Steps, TimeLimit, parse_count};
 
 use super::hardware::{self, HardwareArgs};
 use super::output;
 use super::settings::SettingsArgs;
+use crate::backend::Cluster;
+use crate::learn::Algorithm;
+use crate::run::{Config, Model, Overrides, Run, Steps, TimeLimit, parse_count};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -45,7 +45,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     /// Starts or resumes the run, and says so.
-    pub fn open(&self, cluster: Cluster) -> snakepit::Result<Run> {
+    pub fn open(&self, cluster: Cluster) -> crate::Result<Run> {
         let mut overrides =
             Overrides { steps: self.steps, time: self.time, ..self.hardware.overrides() };
         if cluster.rank() > 0 {
@@ -85,7 +85,7 @@ impl RunArgs {
         Ok(run)
     }
 
-    fn config(&self, overrides: &Overrides, cluster: Cluster) -> snakepit::Result<Config> {
+    fn config(&self, overrides: &Overrides, cluster: Cluster) -> crate::Result<Config> {
         let (mut config, notes) =
             self.settings.read()?.for_training(self.algorithm, self.from.clone())?;
         notes.iter().for_each(|note| output::note(format_args!("Note: {note}")));

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
-use snakepit::run::{ConfigFile, Model, RulesSource};
-use snakepit::world::AnyWorld;
-use snakepit::worlds;
 
 use super::output;
+use crate::run::{ConfigFile, Model, RulesSource};
+use crate::world::AnyWorld;
+use crate::worlds;
 
 #[derive(clap::Args)]
 pub struct SettingsArgs {
@@ -24,7 +24,7 @@ pub struct SettingsArgs {
 
 impl SettingsArgs {
     /// Call it once, since the file may be a pipe.
-    pub fn read(&self) -> snakepit::Result<ConfigFile> {
+    pub fn read(&self) -> crate::Result<ConfigFile> {
         let mut settings =
             self.config.as_deref().map(ConfigFile::read).transpose()?.unwrap_or_default();
         let world = self.world.iter().map(|name| format!("world={name}"));

@@ -1,17 +1,14 @@
 //! `snakepit train`
 
 use std::ops::ControlFlow;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-use serde_json::json;
-use snakepit::Error;
-use snakepit::backend::Cluster;
-use snakepit::run::{Ending, Run, Steps};
 
 use super::output::{self, quoted};
 use super::progress::TrainingProgress;
 use super::run_args::{self, RunArgs};
+use crate::Error;
+use crate::backend::Cluster;
+use crate::run::{Ending, Run, Steps};
 
 /// What shells report for a command that Ctrl-C stopped.
 const EXIT_INTERRUPTED: u8 = 130;
@@ -30,7 +27,7 @@ pub struct Args {
     run: RunArgs,
 }
 
-pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<ExitCode> {
+pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<u8> {
     static STOP: AtomicBool = AtomicBool::new(false);
     super::signals::on_stop(|| STOP.store(true, Ordering::Relaxed))?;
 
@@ -46,11 +43,11 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<ExitCode> {
         }
     });
     if !is_leader {
-        return Ok(ending.map(|_| ExitCode::SUCCESS)?);
+        return Ok(ending.map(|_| 0)?);
     }
     let ending = ending.map_err(|error| with_advice(error, &run))?;
     report(&run, ending, args.json)?;
-    Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED.into() } else { ExitCode::SUCCESS })
+    Ok(if ending == Ending::Interrupted { EXIT_INTERRUPTED } else { 0 })
 }
 
 /// An error that stopped a run, with how to go on from there.
@@ -67,24 +64,7 @@ pub fn with_advice(error: Error, run: &Run) -> anyhow::Error {
 
 pub fn report(run: &Run, ending: Ending, json: bool) -> anyhow::Result<()> {
     run_args::announce_notes(run);
-    if json { output::json(&to_json(run, ending)) } else { output::result(describe(run, ending)) }
-}
-
-fn to_json(run: &Run, ending: Ending) -> serde_json::Value {
-    json!({
-            "run": run.folder().to_string_lossy(),
-            "ending": ending,
-            "algorithm": run.config().algorithm,
-            "world": run.world().kind().name,
-    "population": run.config().population(),
-            "seed": run.seed(),
-            "backend": run.backend().kind(),
-            "ranks": run.backend().cluster().ranks(),
-            "steps": run.steps(),
-            "seconds": run.time().as_secs_f64(),
-            "generations": run.generations(),
-            "champion": run.champion().map(|champion| champion.score().to_json(&run.world().spec())),
-    })
+    if json { output::json(&run.to_json(ending)) } else { output::result(describe(run, ending)) }
 }
 
 /// What the run made, and what to do next.

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use snakepit::run::{Ending, RulesSource};
-use snakepit::viewer::{ViewMode, Viewer};
-
 use super::run_args::RunArgs;
 use super::{output, settings, train};
+use crate::run::{Ending, RulesSource};
+use crate::viewer::{ViewMode, Viewer};
 
 /// Watch a run train, or watch a champion, in a window
 #[derive(clap::Args)]

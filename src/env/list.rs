@@ -11,7 +11,7 @@ use crate::error::Result;
 
 /// One episode, which must come to an end. It is a pure function of its seed and its actions.
 pub trait Env: Serialize + DeserializeOwned + Send + Sync {
-    /// Writes what the player sees. It is also called once after the end.
+    /// Writes what the player sees. It may be called again before a step, and is called once after the end.
     fn observe(&mut self, observation: &mut [f32]);
 
     /// Plays one tick, and returns what that added to the result. A discrete action is one float: its index.
@@ -63,6 +63,15 @@ impl<E: Env, F: Fn(u64) -> E + Send + Sync> VecEnv for EnvList<E, F> {
             let is_cut = outcome.is_some_and(|outcome| self.spec.is_truncation(outcome.ending));
             out.terminated[index] = env.is_none() || outcome.is_some() && !is_cut;
             out.truncated[index] = is_cut;
+        }
+    }
+
+    fn observe(&mut self, observations: &mut [f32]) {
+        let rows = observations.chunks_mut(self.spec.observations.len);
+        for (env, observation) in self.envs.iter_mut().zip(rows) {
+            if let Some(env) = env.as_mut().filter(|env| env.outcome().is_none()) {
+                env.observe(observation);
+            }
         }
     }
 

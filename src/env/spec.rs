@@ -30,6 +30,29 @@ impl Actions {
             Self::Continuous(names) => names.len(),
         }
     }
+
+    /// Refuses the first of some environments' actions that is not one of these.
+    pub(crate) fn check(self, actions: &[f32]) -> Result<()> {
+        let is_bad = |action: f32| match self {
+            Self::Discrete(names) => {
+                action != f32::from(action as u8) || action >= names.len() as f32
+            }
+            Self::Continuous(_) => action.is_nan(),
+        };
+        // A search that stops early would not vectorise.
+        if !actions.iter().fold(false, |any, &action| any | is_bad(action)) {
+            return Ok(());
+        }
+        let place = actions.iter().take_while(|&&action| !is_bad(action)).count();
+        let expected = match self {
+            Self::Discrete(names) => format!("a whole number below {}", names.len()),
+            Self::Continuous(_) => "a number".into(),
+        };
+        let (index, found) = (place / self.width(), actions[place]);
+        Err(Error::Invalid(format!(
+            "expected {expected} as the action of environment {index}, found {found}"
+        )))
+    }
 }
 
 /// A turn or a reflection that leaves a world's rules as they are. It takes each discrete action to
@@ -47,6 +70,8 @@ pub struct Symmetry {
 pub struct Spec {
     /// What a player is told.
     pub observations: Observations,
+    /// The least and the most that any input can be.
+    pub bounds: [f32; 2],
     /// What it can do.
     pub actions: Actions,
     /// What a result counts, in the plural.
@@ -63,6 +88,8 @@ pub struct Spec {
     pub scripts: &'static [&'static str],
     /// In real time.
     pub ticks_per_second: u32,
+    /// How many of those pass between two actions.
+    pub ticks_per_step: u32,
     /// The hidden layers of the networks that `ga` and `es` breed.
     pub hidden: &'static [usize],
     /// What symmetric breeding follows.
@@ -78,6 +105,7 @@ impl Spec {
     pub fn new(inputs: usize, actions: Actions, endings: &'static [EndingSpec]) -> Self {
         Self {
             observations: Observations { len: inputs, groups: &[], encoding: Encoding::Floats },
+            bounds: [f32::NEG_INFINITY, f32::INFINITY],
             actions,
             unit: "points",
             endings,
@@ -86,6 +114,7 @@ impl Spec {
             opponents: 1,
             scripts: &[],
             ticks_per_second: 30,
+            ticks_per_step: 1,
             hidden: &[16],
             symmetry: None,
             lanes: 1,

@@ -16,6 +16,14 @@ pub struct Step<'a> {
     pub truncated: &'a mut [bool],
 }
 
+impl Step<'_> {
+    /// Lends the same buffers to another step.
+    pub fn reborrow(&mut self) -> Step<'_> {
+        let Self { observations, rewards, terminated, truncated } = self;
+        Step { observations, rewards, terminated, truncated }
+    }
+}
+
 /// The buffers of a [`Step`], for a caller that has none of its own.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[expect(missing_docs, reason = "each is its namesake in `Step`")]
@@ -59,6 +67,14 @@ pub trait VecEnv: Send + Sync {
 
     /// Plays one tick in each.
     fn step(&mut self, actions: &[f32], out: Step);
+
+    /// The same, for a caller that will not look: it need only write the observations of those that end.
+    fn step_unobserved(&mut self, actions: &[f32], out: Step) {
+        self.step(actions, out);
+    }
+
+    /// Writes what each that goes on sees now.
+    fn observe(&mut self, observations: &mut [f32]);
 
     /// How an episode went, once it has ended.
     fn outcome(&self, index: usize) -> Option<Outcome>;

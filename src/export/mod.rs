@@ -10,10 +10,10 @@
 //! ```
 
 mod animation;
-
 mod image;
 mod offscreen;
 
 pub use image::{Film, Image, Shot};
+pub(crate) use offscreen::OffscreenRenderer;
 
 pub use crate::policy::to_onnx;

@@ -1,10 +1,10 @@
 //! Where the world and the network's panel go in a picture.
 
-use egui::{Context, Panel, Pos2, RawInput, Rect, Vec2, ViewportId, vec2};
+use egui::{Context, Panel, Pos2, RawInput, Rect, Ui, Vec2, ViewportId, vec2};
 
 use crate::error::Result;
 use crate::gpu::best_adapter;
-use crate::render::{Camera, Canvas, Frame, Overlay, Picture, theme};
+use crate::render::{Camera, Canvas, Frame, Overlay, Picture, Scene, theme};
 use crate::world::{Episode, Look};
 
 /// A picture with a panel is laid out at this height, in points, and then scaled.
@@ -37,7 +37,17 @@ impl OffscreenRenderer {
     /// `since_end` is in seconds.
     pub fn render(&self, episode: &mut dyn Episode, since_end: f32) -> Result<Picture> {
         let look = Look { vision: self.vision, is_marked: false, since_end };
-        let (camera, scene) = (Camera::new(episode.size()), episode.scene(look));
+        self.render_scene(episode.size(), episode.scene(look), |ui| episode.panel(ui))
+    }
+
+    /// A scene that reaches so far, beside any panel.
+    pub fn render_scene(
+        &self,
+        reach: Vec2,
+        scene: Scene,
+        mut fill_panel: impl FnMut(&mut Ui),
+    ) -> Result<Picture> {
+        let camera = Camera::new(reach);
         let (context, scale) =
             (&self.context, if self.has_panel { self.size.y / HEIGHT } else { 1.0 });
         let mut viewport = Rect::from_min_size(Pos2::ZERO, self.size / scale);
@@ -47,7 +57,7 @@ impl OffscreenRenderer {
             if self.has_panel {
                 let panel =
                     Panel::right("side").exact_size(theme::SIDE_PANEL_WIDTH).resizable(false);
-                panel.frame(theme::panel_frame()).show(ui, |ui| episode.panel(ui));
+                panel.frame(theme::panel_frame()).show(ui, &mut fill_panel);
                 viewport = ui.available_rect_before_wrap();
             }
             scene.paint_labels(&ui.painter_at(viewport), camera.transform(viewport));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::config::{Config, Overrides};
-use super::tables::{self, subtable};
+use super::tables::{self, Operators, subtable};
 use super::{files, opponents};
 use crate::error::{Error, Result};
 use crate::learn::Algorithm;
@@ -77,8 +77,15 @@ impl ConfigFile {
         for assignment in assignments {
             tables::assign(&mut self.sets, assignment.as_ref())?;
         }
-        let checked = opponents::embed(&mut self.sets, Path::to_owned).and_then(|()| self.config());
-        checked.map(drop).map_err(|problem| Error::Invalid(format!("in `--set`: {problem}")))
+        self.set_table(Table::new())
+            .map_err(|problem| Error::Invalid(format!("in `--set`: {problem}")))
+    }
+
+    /// The same, for keys that are given as a table.
+    pub fn set_table(&mut self, keys: Table) -> Result<()> {
+        tables::merge(&mut self.sets, keys, Operators::Amend);
+        opponents::embed(&mut self.sets, Path::to_owned)?;
+        self.config().map(drop)
     }
 
     /// Its settings, as they stand.

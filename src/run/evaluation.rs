@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::backend::{Backend, Episodes};
 use crate::env::{Outcome, Spec, Summary, Tally, mean_and_variance};
-use crate::error::{Result, check_range};
+use crate::error::{Error, Result, check_range};
 use crate::learn::streams::{self, Purpose};
 use crate::policy::Policy;
 
@@ -26,15 +26,21 @@ pub fn evaluate(
     Ok(compare(backend, std::slice::from_ref(policy), episodes, seed, progress)?[0].summary)
 }
 
-/// The seed of the environment that [`evaluate`] plays as one of its episodes. They meet a world's opponents in turn.
+/// The seed of the environment that [`evaluate`] plays as one of its episodes. They meet a world's opponents in turn,
+/// from one that follows the `seed`.
 pub fn episode_seed(spec: &Spec, seed: u64, episode: usize) -> u64 {
-    spec.seed_in_turn(streams::seed(Purpose::Evaluation, &[seed, episode as u64]), episode as u64)
+    let turn = seed % spec.opponents as u64 + episode as u64;
+    spec.seed_in_turn(streams::seed(Purpose::Evaluation, &[seed, episode as u64]), turn)
 }
 
 /// How a policy did against each of a world's opponents, from its outcomes in the order of [`play`].
-pub fn by_opponent(spec: &Spec, outcomes: &[Outcome]) -> Vec<Summary> {
-    let against = |first| outcomes.iter().copied().skip(first).step_by(spec.opponents);
-    (0..spec.opponents).map(|first| against(first).collect::<Tally>().summary()).collect()
+pub fn by_opponent(spec: &Spec, seed: u64, outcomes: &[Outcome]) -> Vec<Summary> {
+    let mut tallies = vec![Tally::default(); spec.opponents];
+    for (episode, &outcome) in outcomes.iter().enumerate() {
+        tallies[(episode_seed(spec, seed, episode) % spec.opponents as u64) as usize]
+            .extend([outcome]);
+    }
+    tallies.iter().map(Tally::summary).collect()
 }
 
 /// How one of several policies did.
@@ -78,6 +84,20 @@ pub fn play(
     seed: u64,
     mut progress: impl FnMut(usize),
 ) -> Result<Vec<Outcome>> {
+    try_play(backend, policies, episodes, seed, |ended| {
+        progress(ended);
+        Ok(())
+    })
+}
+
+/// The same, but it stops as soon as `progress` fails.
+pub fn try_play<E: From<Error>>(
+    backend: &mut Backend,
+    policies: &[Policy],
+    episodes: usize,
+    seed: u64,
+    mut progress: impl FnMut(usize) -> Result<(), E>,
+) -> Result<Vec<Outcome>, E> {
     check_range("episodes", episodes, 1..=MAX_EPISODES / policies.len().max(1))?;
     policies.iter().try_for_each(|policy| policy.check(backend.spec()))?;
     let are_alike =
@@ -89,7 +109,7 @@ pub fn play(
             played.advance(backend, |index| {
                 (alike[index / episodes].clone(), episode_seed(&spec, seed, index % episodes))
             })?;
-            progress(outcomes.len() + played.finished());
+            progress(outcomes.len() + played.finished())?;
         }
         outcomes.extend(played.outcomes());
     }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use csv::StringRecord;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::champion::Champion;
 use crate::env::{Ending, Figure, Spec};
@@ -97,6 +98,13 @@ impl Metrics {
         );
         let after = (self.wins, self.mutation_rate, self.species, self.champion, self.champion_sem);
         (before, &self.endings[..spec.endings.len()], after, self.table_change.as_slice())
+    }
+
+    /// Its figures, by the names of their columns.
+    pub fn to_json(&self, spec: &Spec) -> Value {
+        let parts = serde_json::json!(self.row(spec));
+        let figures = parts.as_array().into_iter().flatten().filter_map(Value::as_array).flatten();
+        Self::header(spec, PolicyKind::Table).into_iter().zip(figures.cloned()).collect()
     }
 
     /// Reads a `metrics.csv`, by the names of its columns.

@@ -7,12 +7,10 @@ mod champion_test;
 mod checkpoint;
 mod config;
 mod config_file;
-
 mod curves;
 mod evaluation;
 mod files;
 mod folder;
-
 #[cfg(test)]
 mod fuzz;
 mod history;
@@ -37,9 +35,8 @@ pub use config::{Config, Overrides};
 pub use config_file::{ConfigFile, RulesSource};
 pub use curves::learning_curves;
 pub use evaluation::{
-    Gap, Standing, by_opponent, compare, episode_seed, evaluate, play, standings,
+    Gap, Standing, by_opponent, compare, episode_seed, evaluate, play, standings, try_play,
 };
-
 pub use metrics::Metrics;
 pub use model::Model;
 pub use model_file::is_model_name;

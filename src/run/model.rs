@@ -101,6 +101,22 @@ impl Model {
         model_file::encode(&self.policy, &self.world)
     }
 
+    /// The reverse of that.
+    pub fn from_safetensors(bytes: &[u8]) -> Result<Self> {
+        model_file::decode(bytes).map(|(policy, world)| Self { policy, world })
+    }
+
+    /// Writes that file, whole or not at all. It refuses any other ending, and one of a run's own files.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        if !model_file::is_safetensors(path) {
+            return Err(Error::content(path, "expected a name that ends in .safetensors"));
+        }
+        if SavedRun::owns(path) {
+            return Err(Error::content(path, "it is one of a run's files"));
+        }
+        model_file::write(path, &self.policy, &self.world)
+    }
+
     /// Saves it in a folder, in a plain file if one can hold it, and returns its path.
     ///
     /// The name of a network of bytes comes from those, so saving it twice makes one file. Any other's

@@ -338,7 +338,7 @@ impl Run {
         &self.trainer.champions
     }
 
-    /// What the user should know of since it was started_at, such as a file that it could not update.
+    /// What the user should know of since it was opened, such as a file that it could not update.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -346,6 +346,26 @@ impl Run {
     /// Where the champion is saved, once there is one.
     pub fn champion_path(&self) -> std::path::PathBuf {
         self.folder().join(model_name(CHAMPION))
+    }
+
+    /// How it stands after an ending, as `train --json` prints it.
+    pub fn to_json(&self, ending: Ending) -> serde_json::Value {
+        let champion =
+            self.champion().map(|champion| champion.score().to_json(&self.world().spec()));
+        serde_json::json!({
+            "run": self.folder().to_string_lossy(),
+            "ending": ending,
+            "algorithm": self.config().algorithm,
+            "world": self.world().kind().name,
+            "population": self.config().population(),
+            "seed": self.seed(),
+            "backend": self.backend.kind(),
+            "ranks": self.backend.cluster().ranks(),
+            "steps": self.steps(),
+            "seconds": self.time().as_secs_f64(),
+            "generations": self.generations(),
+            "champion": champion,
+        })
     }
 }
 

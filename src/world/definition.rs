@@ -80,9 +80,20 @@ pub trait World: Any + Send + Sync {
         false
     }
 
+    /// Writes a policy's action for each of some observations, if its evaluator would round otherwise than
+    /// an [`Actor`](crate::policy::Actor) does. Returns whether it did.
+    fn act(&self, _policy: &Policy, _observations: &[f32], _actions: &mut [f32]) -> bool {
+        false
+    }
+
+    /// The scene of an environment that has been [saved](VecEnv::save), and how far that reaches.
+    fn scene(&self, _state: &[u8]) -> Result<(Vec2, Scene)> {
+        Err(cannot_be_drawn())
+    }
+
     /// An episode to look at, which goes as it would in an evaluation.
     fn episode(&self, _policy: &Policy, _seed: u64) -> Result<Box<dyn Episode>> {
-        Err(Error::Invalid("this world cannot be drawn".into()))
+        Err(cannot_be_drawn())
     }
 
     /// What a window shows of it, if not a [`Gallery`](super::Gallery) of its episodes.
@@ -94,6 +105,10 @@ pub trait World: Any + Send + Sync {
     fn source_code(&self, _policy: &Policy, _name: &str) -> Result<String> {
         Err(Error::Invalid("this world writes no source code".into()))
     }
+}
+
+fn cannot_be_drawn() -> Error {
+    Error::Invalid("this world cannot be drawn".into())
 }
 
 /// How to draw an episode.

@@ -25,7 +25,7 @@ fn started(world: &AnyWorld, threads: usize, count: usize) -> (Envs, Buffers) {
 }
 
 fn every_world() -> Vec<AnyWorld> {
-    let built_in = ["arena", "grid"].map(|name| worlds::named(name).unwrap());
+    let built_in = ["arena", "grid", "tank", "virus"].map(|name| worlds::named(name).unwrap());
     built_in.into_iter().flat_map(|kind| kind.each_variant()).map(Result::unwrap).collect()
 }
 
@@ -129,7 +129,7 @@ fn neither_the_size_of_a_batch_nor_its_threads_change_an_environment() {
             [(1, 1), (1, 700), (2, 1100)].map(|(threads, count)| started(&world, threads, count)),
             &mut rng(2),
         );
-        for _ in 0..200 {
+        for _ in 0..200 / world.spec().ticks_per_step {
             let actions = random_actions(&world, rng, 1100);
             for (envs, out) in &mut batches {
                 envs.step(&actions[..envs.count()], out.step()).unwrap();

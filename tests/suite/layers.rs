@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::support::in_repository;
 
 /// From the bottom. The four after `worlds` are in it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "env", "genetics", "policy", "gpu", "backend", "render", "world", "worlds", "arena", "grid",
-    "tank", "virus", "learn", "run", "export", "bench", "viewer", "cli",
+    "tank", "virus", "learn", "run", "export", "gym", "bench", "viewer", "cli",
 ];
 /// All that names a world outside `src/worlds/`: the learners that serve only one, the config's tables, and the benchmark.
 const MAY_KNOW_A_WORLD: [&str; 4] = ["learn/ppo", "learn/classic.rs", "run/config.rs", "bench"];

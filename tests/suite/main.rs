@@ -35,5 +35,6 @@ mod shaders;
 mod stored;
 mod support;
 mod tank;
+mod virus;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

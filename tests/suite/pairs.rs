@@ -18,8 +18,10 @@ const GRID: &str = "--world grid --set grid.width=6 --set grid.height=5";
 const TANK: &str =
     "--world tank --set tank.cooling=0.7 --set tank.opponent=['crazy','tank:random']";
 
+const VIRUS: &str = "--world virus --set virus.defenders=2";
+
 /// Each world's flags, and the algorithms that it refuses, with a word of the reason.
-fn table() -> [(String, &'static [(&'static str, &'static str)]); 5] {
+fn table() -> [(String, &'static [(&'static str, &'static str)]); 6] {
     let refused = &[("ppo", "turn"), ("classic", "share an arena"), ("q-learning", "too many")];
     let (with_states, with_floats) = (&refused[..2], &refused[..]);
     [
@@ -28,6 +30,7 @@ fn table() -> [(String, &'static [(&'static str, &'static str)]); 5] {
         (format!("{GRID} --set grid.inputs=14"), with_states),
         (format!("{TANK} --set tank.controls=full"), with_floats),
         (format!("{TANK} --set tank.controls=article"), with_states),
+        (VIRUS.into(), with_floats),
     ]
 }
 
@@ -54,7 +57,9 @@ fn each_pair_trains_is_killed_resumes_evaluates_renders_and_exports_or_is_refuse
 }
 
 fn assert_works(sandbox: &Sandbox, train: &str) {
-    sandbox.ok(&format!("{train} --steps 40k --out run"));
+    // A step of the virus game is 25 ticks.
+    let scale = if train.contains(VIRUS) { 2000 } else { 20_000 };
+    sandbox.ok(&format!("{train} --steps {} --out run", 2 * scale));
     // Stopped by the clock, it is saved in mid-round. Then it is killed in the midst of going on.
     sandbox.ok("train --resume run --steps 1G --time 20ms");
     let saved = sandbox.read("run/checkpoint.bin");
@@ -62,7 +67,7 @@ fn assert_works(sandbox: &Sandbox, train: &str) {
     wait_until("it has been reopened", || sandbox.read("run/checkpoint.bin") != saved);
     drop(running);
     let history = SavedRun::open(&sandbox.path("run")).unwrap().history().unwrap();
-    let steps = history.last().unwrap().steps + 100_000;
+    let steps = history.last().unwrap().steps + 5 * scale;
     sandbox.ok(&format!("train --resume run --steps {steps} --threads 1"));
     sandbox.ok(&format!("{train} --steps {steps} --out unbroken"));
     assert_eq!(sandbox.fingerprint("run"), sandbox.fingerprint("unbroken"), "{train}");

@@ -170,6 +170,54 @@ fn the_grid_is_played_from_space_to_escape() {
 }
 
 #[test]
+fn the_virus_game_is_won_with_clicks() {
+    const TRAY: [u16; 4] = [370, 88, 240, 408];
+    const VIRUS: [u8; 3] = [0xa0, 0x6c, 0xf8];
+    const CELL: [u8; 3] = [0xf4, 0x9a, 0xc1];
+    const WINNING_CARD: [u8; 3] = [0x5e, 0xd6, 0xc0];
+    /// A place in each disc of a colour.
+    fn find(pixels: &[[u8; 3]], colour: [u8; 3]) -> Vec<[usize; 2]> {
+        let (width, mut places) = (usize::from(TRAY[2]), Vec::<[usize; 2]>::new());
+        for corner in 0..pixels.len() - 5 * width {
+            let at = [corner % width + 2, corner / width + 2];
+            let is_apart =
+                |other: &[usize; 2]| (0..2).any(|axis| other[axis].abs_diff(at[axis]) > 19);
+            if (0..5).all(|row| pixels[corner + row * width..][..5] == [colour; 5])
+                && places.iter().all(is_apart)
+            {
+                places.push(at);
+            }
+        }
+        places
+    }
+
+    let (Some(desktop), sandbox) = (Desktop::start(), Sandbox::new()) else { return };
+    let window =
+        desktop.open(&sandbox, "play --world virus --set virus.defenders=2 --set virus.speed=0");
+    let click = |[x, y]: [usize; 2]| {
+        window.input(&format!(
+            "mousemove {} {} click 1",
+            x + usize::from(TRAY[0]),
+            y + usize::from(TRAY[1])
+        ));
+    };
+    click([120, 310]);
+    wait_until("the game starts", || window.pixels(TRAY).contains(&CELL));
+    for _ in 0..20 {
+        let pixels = window.settled(TRAY);
+        if pixels.contains(&WINNING_CARD) {
+            window.close();
+            return;
+        }
+        for (virus, cell) in find(&pixels, VIRUS).into_iter().zip(find(&pixels, CELL)) {
+            click(virus);
+            click(cell);
+        }
+    }
+    panic!("the game was not won");
+}
+
+#[test]
 fn with_no_display_the_viewer_points_to_render() {
     let sandbox = with_expert();
     for arguments in ["view", "view expert.dna", "view champion-dqn", "play"] {

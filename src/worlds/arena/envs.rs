@@ -165,6 +165,11 @@ impl VecEnv for ArenaEnvs {
     }
 
     fn step(&mut self, actions: &[f32], mut out: Step) {
+        self.step_unobserved(actions, out.reborrow());
+        self.observe(out.observations);
+    }
+
+    fn step_unobserved(&mut self, actions: &[f32], mut out: Step) {
         self.since_sort += 1;
         if self.since_sort == SORT_INTERVAL {
             self.sort();
@@ -179,7 +184,11 @@ impl VecEnv for ArenaEnvs {
         self.batch.act(&self.physics, &mut self.slots);
         self.settle(&mut out);
         self.batch.drift(&self.physics);
-        let (observations, slots) = (out.observations.as_chunks_mut().0, &self.slots);
+    }
+
+    fn observe(&mut self, observations: &mut [f32]) {
+        let (simd, observations, slots) =
+            (self.batch.level, observations.as_chunks_mut().0, &self.slots);
         self.batch.sense_each(&self.physics, |index, block, visions| {
             dispatch!(simd, _simd => for lane in each_lane(block.living) {
                 visions[lane].write_observation(&mut observations[slots[index * LANES + lane].env as usize]);

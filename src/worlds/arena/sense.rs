@@ -3,7 +3,7 @@
 //! Each thing in view makes a *sighting*, `nearness << KIND_BITS | kind`, and a sector keeps its
 //! greatest. So the nearest wins, and on a tie a nibble beats a segment, which beats a wall.
 
-use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*, u32x8, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u32x8, u32x16};
 
 use super::block::Block;
 use super::genome::{INPUTS, SECTORS};
@@ -82,6 +82,19 @@ impl Vision {
             inputs[usize::from(self.kinds[sector]) * SECTORS + sector] = self.levels[sector];
         }
         inputs
+    }
+
+    /// The reverse of [`Self::write_observation`]. A sector sees only the greatest of its three inputs.
+    #[inline(always)]
+    pub(super) fn of_observation<S: Simd>(simd: S, observation: &[f32; INPUTS]) -> Self {
+        let mut sightings = i32x16::splat(simd, 0);
+        for (kind, inputs) in (0..).zip(observation.as_chunks::<SECTORS>().0) {
+            let levels =
+                f32x16::load_array_ref(simd, inputs).min(1.0).max(0.0) * FULL_LEVEL as f32 + 0.5;
+            sightings = sightings.max(levels.to_int::<i32x16<S>>() << KIND_BITS | kind);
+        }
+        let (levels, kinds) = (sightings >> KIND_BITS, sightings & ((1 << KIND_BITS) - 1));
+        Self { levels: to_bytes(levels).to_array(), kinds: to_bytes(kinds).to_array() }
     }
 
     /// The same inputs, in 0..=1.

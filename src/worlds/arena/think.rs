@@ -2,6 +2,8 @@
 //!
 //! Each layer is run for the whole block before the next, so that the snakes' latencies overlap.
 
+use std::sync::Arc;
+
 use fearless_simd::{
     Level, dispatch, i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x64, u16x32,
 };
@@ -9,7 +11,7 @@ use fearless_simd::{
 use super::block::Block;
 use super::genome::{HIDDEN, OUTPUTS, SECTORS};
 use super::lanes::{LANES, LaneSet, Row, each_lane, round_shift, to_bytes};
-use super::network::{Quad, Weights};
+use super::network::{PackedNetwork, Quad, Weights};
 use super::sense::{Kind, Vision};
 use super::tables::{FULL_LEVEL, LOGISTIC_BITS, PIECE_SHIFT, PIECES, RISE_BITS, TABLES};
 use super::units::Turn;
@@ -62,6 +64,26 @@ pub fn think(
     activations: &mut Activations,
 ) {
     dispatch!(level, simd => think_with(simd, block, visions, activations));
+}
+
+/// Writes one network's turn for each of some observations.
+pub fn act(network: Arc<PackedNetwork>, observations: &[f32], actions: &mut [f32]) {
+    let (level, mut block, mut activations) =
+        (Level::new(), Block::default(), Activations::default());
+    let mut visions = [Vision::default(); LANES];
+    block.networks[..actions.len().min(LANES)].fill(Some(network));
+    for (observations, actions) in
+        observations.as_chunks().0.chunks(LANES).zip(actions.chunks_mut(LANES))
+    {
+        dispatch!(level, simd => for (vision, observation) in visions.iter_mut().zip(observations) {
+            *vision = Vision::of_observation(simd, observation);
+        });
+        block.living = LaneSet::MAX >> (LaneSet::BITS as usize - actions.len());
+        think(level, &mut block, &visions, &mut activations);
+        for (action, &turn) in actions.iter_mut().zip(block.turn.iter()) {
+            *action = Turn(turn).share() as f32;
+        }
+    }
 }
 
 #[inline(always)]

@@ -1,16 +1,22 @@
 //! The arena as a world.
 
+use egui::Vec2;
+
 use super::engine::{Engine, resume};
 use super::envs::ArenaEnvs;
 use super::episode::ArenaEpisode;
+use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::rules::Rules;
+use super::scene::scene;
 use super::spec::SPEC;
+use super::think;
 use super::view::ArenaView;
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel};
-use crate::env::{Spec, VecEnv};
+use crate::env::{Spec, VecEnv, state};
 use crate::error::{Error, Result};
 use crate::policy::{Policy, PolicyKind};
+use crate::render::Scene;
 use crate::world::{AnyWorld, Episode, Mode, View, World, WorldKind};
 
 pub const KIND: WorldKind = {
@@ -70,6 +76,17 @@ impl World for ArenaWorld {
 
     fn can_resume(&self, state: &[u8]) -> bool {
         resume(&self.physics, state).is_ok()
+    }
+
+    fn act(&self, policy: &Policy, observations: &[f32], actions: &mut [f32]) -> bool {
+        PackedNetwork::of(policy)
+            .map(|network| think::act(network, observations, actions))
+            .is_some()
+    }
+
+    fn scene(&self, state: &[u8]) -> Result<(Vec2, Scene)> {
+        let rules = self.physics.rules();
+        Ok((rules.size(), scene(rules, &state::from_bytes(state, Some)?, None)))
     }
 
     fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {

@@ -11,7 +11,7 @@ use crate::env::{Env, Outcome};
 
 #[derive(Serialize, Deserialize)]
 pub struct GridEnv {
-    game: Game,
+    pub game: Game,
     #[serde(default)]
     fitness: Fitness,
     #[serde(skip)]

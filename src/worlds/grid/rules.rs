@@ -63,6 +63,7 @@ impl Variant {
         let quarter_turn = Symmetry { order: 4, input: FloatObservation::turned };
         Spec {
             observations,
+            bounds: [if self == Self::Floats { -1.0 } else { 0.0 }, 1.0],
             unit: "apples",
             can_win: true,
             ticks_per_second: 10,

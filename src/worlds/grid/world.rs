@@ -1,5 +1,7 @@
 //! The grid as a world.
 
+use egui::Vec2;
+
 use super::bits::BitObservation;
 use super::board::Board;
 use super::env::GridEnv;
@@ -8,11 +10,13 @@ use super::floats::FloatObservation;
 use super::game::{Game, Variant};
 use super::player::Player;
 use super::rules::GridRules;
+use super::scene;
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel, WholeEpisodes};
-use crate::env::{EnvList, Spec, VecEnv};
+use crate::env::{EnvList, Spec, VecEnv, state};
 use crate::error::Result;
 use crate::policy::{Policy, PolicyKind};
-use crate::world::{Episode, World, WorldKind};
+use crate::render::Scene;
+use crate::world::{Episode, Look, World, WorldKind};
 
 pub const KIND: WorldKind = {
     let mut kind = WorldKind::of::<GridWorld>("grid");
@@ -101,6 +105,12 @@ impl World for GridWorld {
                 .play(Game::new(board, variant, seed))
         };
         Ok(Some(Box::new(WholeEpisodes::new(cpu, accepts, play))))
+    }
+
+    fn scene(&self, state: &[u8]) -> Result<(Vec2, Scene)> {
+        let (env, mut shapes): (GridEnv, _) = (state::from_bytes(state, Some)?, Scene::default());
+        scene::draw(&mut shapes, &env.game, Look::default());
+        Ok((scene::size(self.board), shapes))
     }
 
     fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {

@@ -10,9 +10,9 @@ const NO_FOREIGN_OPPONENT: &str = "only a model from elsewhere can fail, and non
 
 #[derive(Serialize, Deserialize)]
 pub struct TankEnv {
-    duel: Duel,
+    pub duel: Duel,
     /// Its opponent's place in the list.
-    opponent: usize,
+    pub opponent: usize,
     #[serde(skip)]
     world: Option<TankWorld>,
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use egui::Vec2;
+
 use super::duel::{Duel, Entrant};
 use super::env::TankEnv;
 use super::episode::TankEpisode;
@@ -11,11 +13,13 @@ use super::physics::Field;
 use super::pilot::Controls;
 use super::reward::Reward;
 use super::rules::TankRules;
+use super::scene::{self, Traces};
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel, WholeEpisodes};
-use crate::env::{EnvList, Spec, VecEnv};
+use crate::env::{EnvList, Spec, VecEnv, state};
 use crate::error::Result;
 use crate::policy::{Actor, Network, Policy, QTable};
-use crate::world::{Episode, World, WorldKind};
+use crate::render::Scene;
+use crate::world::{Episode, Look, World, WorldKind};
 
 pub const KIND: WorldKind = {
     let mut kind = WorldKind::of::<TankWorld>("tank");
@@ -146,6 +150,13 @@ impl World for TankWorld {
         let play =
             move |policy: &Policy, seed| world.duel(world.entrant(policy, simd)?, seed)?.play();
         Ok(Some(Box::new(WholeEpisodes::new(cpu, accepts, play))))
+    }
+
+    fn scene(&self, state: &[u8]) -> Result<(Vec2, Scene)> {
+        let TankEnv { duel: Duel { battle, .. }, opponent, .. } = &state::from_bytes(state, Some)?;
+        let names = ["model", self.opponents.get(*opponent).map_or("", |rival| &rival.name)];
+        let shapes = scene::draw(battle, &Traces::new(battle), names, Look::default());
+        Ok((scene::size(&self.field), shapes))
     }
 
     fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {

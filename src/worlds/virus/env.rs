@@ -16,11 +16,13 @@ const WIN_BONUS: f64 = 20.0;
 pub fn spec() -> Spec {
     Spec {
         observations: Observations { len: INPUTS, groups: &GROUPS, encoding: Encoding::Floats },
+        bounds: [-1.0, 6.0],
         unit: "cells",
         can_win: true,
         win_bonus: WIN_BONUS,
         scripts: &["greedy"],
         ticks_per_second: TICKS_PER_SECOND,
+        ticks_per_step: TICKS_PER_ORDER,
         ..Spec::new(INPUTS, Actions::Discrete(&ACTIONS), &ENDINGS)
     }
 }
@@ -42,7 +44,7 @@ pub fn outcome(game: &Game) -> Option<Outcome> {
 
 #[derive(Serialize, Deserialize)]
 pub struct VirusEnv {
-    game: Game,
+    pub game: Game,
     /// As of the last observation.
     #[serde(skip)]
     offer: Offer,

@@ -1,20 +1,26 @@
 //! The game as a world.
 
+use egui::Vec2;
+
 use super::env::{self, VirusEnv};
 use super::episode::VirusEpisode;
 use super::game::{Balance, Game};
 use super::orders::{self, Player};
 use super::play::Play;
 use super::rules::VirusRules;
+use super::scene;
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel, WholeEpisodes};
-use crate::env::{EnvList, Spec, VecEnv};
+use crate::env::{EnvList, Spec, VecEnv, state};
 use crate::error::Result;
 use crate::policy::{Actor, Network, Policy};
-use crate::world::{Episode, Mode, View, World, WorldKind};
+use crate::render::Scene;
+use crate::world::{Episode, Look, Mode, View, World, WorldKind};
 
 pub const KIND: WorldKind = {
     let mut kind = WorldKind::of::<VirusWorld>("virus");
-    kind.models = &[];
+    kind.models = &[("champion-virus", || {
+        Policy::from_safetensors(include_bytes!("../../../genomes/champion-virus.safetensors"))
+    })];
     kind
 };
 
@@ -82,6 +88,11 @@ impl World for VirusWorld {
             }
         };
         Ok(Some(Box::new(WholeEpisodes::new(cpu, accepts, play))))
+    }
+
+    fn scene(&self, state: &[u8]) -> Result<(Vec2, Scene)> {
+        let env: VirusEnv = state::from_bytes(state, Some)?;
+        Ok((scene::SIZE, scene::draw(&env.game, None, Look::default())))
     }
 
     fn episode(&self, policy: &Policy, seed: u64) -> Result<Box<dyn Episode>> {
