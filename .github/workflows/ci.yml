@@ -10,7 +10,7 @@ permissions:
 
 env:
   # The `rust-version` of Cargo.toml. A newer clippy may have new lints.
-  RUSTUP_TOOLCHAIN: "1.95"
+  RUSTUP_TOOLCHAIN: "1.100"
 
 jobs:
   check:

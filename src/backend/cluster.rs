@@ -71,12 +71,12 @@ impl Cluster {
         if self.ranks == 1 {
             return Ok(vec![ours]);
         }
-        let garbled = |cause| {
+        fn garbled(cause: impl std::fmt::Display) -> Error {
             Error::Invalid(format!(
                 "the ranks do not understand each other ({cause}); are all one version?"
             ))
-        };
-        let messages = transport::all_gather(&postcard::to_stdvec(&ours).map_err(garbled)?)?;
+        }
+        let messages = transport::all_gather(&postcard::to_vec(&ours).map_err(garbled)?)?;
         messages.iter().map(|message| postcard::from_bytes(message).map_err(garbled)).collect()
     }
 }

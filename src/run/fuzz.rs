@@ -3,6 +3,7 @@
 //! `SNAKEPIT_FUZZ=100 cargo test --lib fuzz` tries a hundred times as many inputs. One that fails is
 //! left in the temporary folder. Once it is handled, a checkpoint belongs in `tests/data/damaged`.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -99,18 +100,20 @@ struct Fields {
 
 impl postcard::ser_flavors::Flavor for Fields {
     type Output = Self;
+    type PushError = Infallible;
+    type FinalizeError = Infallible;
 
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+    fn try_push(&mut self, byte: u8) -> Result<(), Infallible> {
         self.try_extend(&[byte])
     }
 
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+    fn try_extend(&mut self, bytes: &[u8]) -> Result<(), Infallible> {
         self.spans.push(self.bytes.len()..self.bytes.len() + bytes.len());
         self.bytes.extend(bytes);
         Ok(())
     }
 
-    fn finalize(self) -> postcard::Result<Self> {
+    fn finalize(self) -> Result<Self, Infallible> {
         Ok(self)
     }
 }
@@ -133,7 +136,7 @@ impl Fields {
         let (span, far) = (&spans[field], (field + rng.random_range(1..24)).min(spans.len() - 1));
         let (mut own, item) = (bytes[span.clone()].to_vec(), span.end..spans[far].end);
         let (number, varint) = (postcard::from_bytes(&own).unwrap_or(0u64), |number: u64| {
-            postcard::to_stdvec(&number).unwrap()
+            postcard::to_vec(&number).unwrap()
         });
         let floats = [f64::NAN, f64::INFINITY, f64::MAX, -1.0, 0.0].choose(rng).unwrap();
         let (new, rest) = match (rng.random_range(0..8), own.len()) {
