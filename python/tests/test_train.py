@@ -2,6 +2,7 @@
 
 import _thread
 import csv
+import signal
 import threading
 from pathlib import Path
 
@@ -11,6 +12,14 @@ from conftest import command
 import snakepit
 
 SMALL = {"seed": 1, "population": 32, "rules": {"max_ticks": 300}, "champion": {"max_episodes": 8}}
+
+
+@pytest.fixture(autouse=True)
+def _heeding_ctrl_c():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def champion(folder):

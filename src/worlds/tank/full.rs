@@ -24,6 +24,8 @@ pub const GROUPS: [(&str, Range<usize>); 7] = [
     ("walls", 10..INPUTS),
 ];
 pub const INPUTS: usize = 16;
+/// The first scan's heading is compared with an assumed one, so the enemy may seem to make a half turn at once.
+pub const BOUNDS: [f32; 2] = [-2.0, (PI / BODY_RATE) as f32];
 
 macro_rules! actions {
     ($($course:literal),+) => {

@@ -59,7 +59,7 @@ impl Controls {
         };
         Spec {
             observations: Observations { len, groups, encoding },
-            bounds: if self == Self::Full { [-2.0, 2.0] } else { [0.0, 1.0] },
+            bounds: if self == Self::Full { full::BOUNDS } else { [0.0, 1.0] },
             can_win: true,
             win_bonus: 100.0,
             scripts: Robot::VARIANTS,
