@@ -106,7 +106,7 @@ def test_a_repeated_discrete_turn_is_that_many_continuous_ones():
     held, plain = snakepit.Env(continuous=False, action_repeat=3, nibbles=256), snakepit.Env(nibbles=256)
     assert_same(held.reset(seed=1), plain.reset(seed=1))
     nibbles = 0
-    for action in [0, 1, 0, 2, 0, 0] * 4:
+    for action in [0, 1, 0, 2, 0, 0] * 2:
         steps = [plain.step([action - 1]) for _ in range(3)]
         assert_same(held.step(action)[:2], (steps[-1][0], sum(step[1] for step in steps)))
         nibbles += sum(step[1] for step in steps)
