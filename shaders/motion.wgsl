@@ -6,6 +6,7 @@ struct Life {
     heading: i32,
     health: i32,
     age: u32,
+    turned: u32,
     eaten: u32,
     length: u32,
     // ALIVE, or a cause of death.
@@ -99,6 +100,7 @@ fn steer(lane: u32, turn: i32) {
     let life = &lives[lane];
     let gait = gaits[life.length];
     life.heading = i32(u32(life.heading + round_shift(turn * gait.y, TURN_BITS) + FULL_CIRCLE) % u32(FULL_CIRCLE));
+    life.turned += u32(round_shift(abs(turn), TOTAL_SHIFT));
     let head = bodies[lane][0];
     life.crash = select(ALIVE, WALL, any(min(head, vec2(WIDTH, HEIGHT) - head) < vec2(WALL_MARGIN)));
     let stride = round_shift2(unpack(tables.facing[direction_of(life.heading)]) * gait.x, TRIG_BITS + STRIDE_BITS);

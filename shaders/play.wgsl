@@ -18,6 +18,7 @@ struct Dispatch {
 
 struct Slot {
     life: Life,
+    memory: array<u32, max(MEMORY_WORDS, 1u)>,
     nibbles: array<vec4i, max(NIBBLES, 1u)>,
     // Each segment's position, followed under inertia by its velocity.
     segments: array<array<vec2i, 1u + u32(INERTIA)>, MAX_LENGTH>,
@@ -26,6 +27,7 @@ struct Slot {
 struct Status {
     eaten: u32,
     age: u32,
+    turned: u32,
     length: u32,
     death: u32,
     // Shows that the dispatch ran to its end: its `end_segment`, or zero if a loop has been cut short.
@@ -59,6 +61,9 @@ fn load_slot(lane: u32, unit: u32, slot: u32, has_snake: bool) {
         lives[lane] = life;
         clearances[lane] = Clearance(life.length, 0);
     }
+    if unit < MEMORY_WORDS {
+        own_inputs[lane][EXTRA_WORDS + unit] = slots[slot].memory[unit] ^ MINUS_128;
+    }
     for (var index = unit; index < NIBBLES; index += SECTORS) {
         nibbles[lane][index] = slots[slot].nibbles[index];
     }
@@ -71,6 +76,9 @@ fn load_slot(lane: u32, unit: u32, slot: u32, has_snake: bool) {
 fn store_slot(lane: u32, unit: u32, slot: u32) {
     if unit == 0u {
         slots[slot].life = lives[lane];
+    }
+    if unit < MEMORY_WORDS {
+        slots[slot].memory[unit] = own_inputs[lane][EXTRA_WORDS + unit] ^ MINUS_128;
     }
     for (var index = unit; index < NIBBLES; index += SECTORS) {
         slots[slot].nibbles[index] = nibbles[lane][index];
@@ -85,6 +93,13 @@ fn store_slot(lane: u32, unit: u32, slot: u32) {
 
 fn is_alive(lane: u32) -> bool {
     return lives[lane].death == ALIVE;
+}
+
+// A snake's word of extra inputs. The twin of `src/worlds/arena/extra.rs`. Any that its network lacks has no weight.
+fn extra_inputs(lane: u32) -> u32 {
+    let health = u32(round_shift((max(lives[lane].health, 0) >> HEALTH_SHIFT) * HEALTH_SCALE, GAUGE_BITS));
+    let length = u32(round_shift(i32(lives[lane].length >> LENGTH_SHIFT) * LENGTH_SCALE, GAUGE_BITS));
+    return select(length, health | (length << 8u), HAS_HEALTH == 1u);
 }
 
 // Drifts the nibbles, and then senses and thinks. Every invocation must call it.
@@ -102,7 +117,15 @@ fn sense_and_think(lane: u32, unit: u32, neurons: Neurons) {
         }
         observe(lane, row, clamp((object - head) >> vec2(OFFSET_SHIFT), vec2(-MAX_OFFSET), vec2(MAX_OFFSET)), facing);
     }
+    if unit < EXTRA_WORDS {
+        own_inputs[lane][unit] = extra_inputs(lane) ^ MINUS_128;
+    }
+    // By the end of `forward`, a mover may be at work.
+    let remembers = unit < MEMORY_WORDS && is_alive(lane);
     forward(lane, unit, neurons, head, direction);
+    if remembers {
+        own_inputs[lane][EXTRA_WORDS + unit] = remembered(lane, unit);
+    }
 }
 
 // A unit's share of the search for the nearest two segments that are not neighbours.
@@ -194,6 +217,6 @@ fn play(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) id: v
         let life = lives[lane];
         let corrupt = life.is_corrupt | atomicLoad(&is_corrupt);
         slots[slot].life.is_corrupt = corrupt;
-        statuses[position] = Status(life.eaten, life.age, life.length, life.death, select(0u, dispatch.end_segment, corrupt == 0u));
+        statuses[position] = Status(life.eaten, life.age, life.turned, life.length, life.death, select(0u, dispatch.end_segment, corrupt == 0u));
     }
 }

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -58,34 +59,30 @@ def evaluate(
         backend: `auto`, `cpu`, `gpu` or `gpu-resident`.
         threads: The default is one for each core.
         adapter: A GPU's number in `snakepit devices`, or part of its name.
-        rules: Keys of the world's table in a config, such as `nibbles=8`.
+        rules: Keys of the world's table in a config, such as `nibbles=8`, and for genomes its `network` table.
     """
     kinds = (str, os.PathLike, Policy)
     given: Any = [population] if isinstance(population, kinds) else population
-    policies: NDArray[np.uint8] | list[native.Model]
+    groups: list[tuple[native.World, NDArray[np.uint8] | list[native.Model]]]
     if isinstance(given, Sequence) and given and isinstance(given[0], kinds):
-        policies = [load(model, world, **rules)._model for model in given]
-        spec = policies[0].world
-        if any(model.world != spec for model in policies):
+        models = [load(model, world, **rules)._model for model in given]
+        groups = [(spec, list(alike)) for spec, alike in groupby(models, lambda model: model.world)]
+        if not all(spec.is_game_of(groups[0][0]) for spec, _ in groups):
             raise ValueError(
                 "the models have different worlds or rules; give the rules, or evaluate them apart"
             )
     else:
         spec = native.World(world or "arena", to_json(rules))
-        policies = genes(given, spec.genome_size, dimensions=2)
+        groups = [(spec, genes(given, spec.genome_size, dimensions=2))]
     episodes, seed = unsigned(episodes, "episodes"), unsigned(seed, "seed")
     hardware = to_json({"backend": backend, "threads": threads, "adapter": adapter})
-    opened = _backend(spec, hardware, len(policies) * episodes)
-    results, ticks, endings, fitness = opened.play(policies, episodes, seed)
-    shape = (len(policies), episodes)
-    return Outcomes(
-        results.reshape(shape),
-        ticks.reshape(shape),
-        endings.reshape(shape),
-        fitness.reshape(shape),
-        tuple(spec.endings),
-        opened.describe(),
-    )
+    played = []
+    for spec, policies in groups:
+        opened = _backend(spec, hardware, len(policies) * episodes)
+        played.append(opened.play(policies, episodes, seed))
+    columns = (np.concatenate(column).reshape(-1, episodes) for column in zip(*played, strict=True))
+    results, ticks, endings, fitness = columns
+    return Outcomes(results, ticks, endings, fitness, tuple(spec.endings), opened.describe())
 
 
 def _backend(world: native.World, hardware: str, episodes: int) -> native.Backend:

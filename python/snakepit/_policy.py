@@ -23,14 +23,19 @@ class Policy:
         spec = native.World(world, to_json(rules))
         return cls(native.Model.from_genome(spec, genes(genome, spec.genome_size, dimensions=1)))
 
-    def __call__(self, observations: ArrayLike) -> NDArray[Any]:
-        """The action for an observation, or for each of a batch: those that it takes in `snakepit eval`."""
+    def __call__(self, observations: ArrayLike, memory: NDArray[np.uint8] | None = None) -> NDArray[Any]:
+        """The action for an observation, or for each of a batch: those that it takes in `snakepit eval`.
+
+        Args:
+            memory: For a network that has one, `memory_size` bytes for each observation. They are updated in
+                place, and must be set to zero for each new episode.
+        """
         values = floats(observations, "observations")
         if values.shape[-1:] != (self._inputs,):
             raise ValueError(
                 f"expected observations of the shape (..., {self._inputs}), found {values.shape}"
             )
-        actions, batch = self._model.act(values), values.shape[:-1]
+        actions, batch = self._model.act(values, memory), values.shape[:-1]
         if self._is_discrete:
             return actions.astype(np.int64).reshape(batch)
         return actions.reshape(*batch, -1 if actions.size else 1)
@@ -44,6 +49,11 @@ class Policy:
     def rules(self) -> dict[str, Any]:
         """Its rules, as the keyword arguments of an environment."""
         return dict(json.loads(self._model.world.rules))
+
+    @property
+    def memory_size(self) -> int:
+        """How many activations its network passes from step to step."""
+        return self._model.memory
 
     @property
     def genome(self) -> NDArray[np.int8] | None:

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -74,6 +74,11 @@ impl Model {
     }
 
     #[getter]
+    fn memory(&self, py: Python) -> usize {
+        py.detach(|| self.actor.lock().memory())
+    }
+
+    #[getter]
     fn genome<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<u8>>> {
         self.model.agent().as_bytes().map(|network| PyArray1::from_slice(py, network.genome()))
     }
@@ -82,11 +87,14 @@ impl Model {
         &self,
         py: Python<'py>,
         observations: PyReadonlyArrayDyn<f32>,
+        mut memories: Option<PyReadwriteArrayDyn<u8>>,
     ) -> Result<Bound<'py, PyArray1<f32>>> {
         let (observations, spec) = (observations.as_slice()?, self.model.world().spec());
         let mut actions =
             vec![0.0; observations.len() / spec.observations.len * spec.actions.width()];
-        py.detach(|| self.actor.lock().act(observations, &mut actions))?;
+        let memories = memories.as_mut().map(|all| all.as_slice_mut()).transpose()?;
+        let memories = memories.unwrap_or_default();
+        py.detach(|| self.actor.lock().act_remembering(observations, memories, &mut actions))?;
         Ok(PyArray1::from_vec(py, actions))
     }
 

@@ -1,7 +1,7 @@
 //! A world under one set of rules.
 
 use pyo3::prelude::*;
-use snakepit::env::Ending;
+use snakepit::env::{Ending, NetworkSettings};
 use snakepit::policy::Shape;
 use snakepit::run::ConfigFile;
 use snakepit::world::{AnyWorld, WorldKind};
@@ -13,10 +13,12 @@ use crate::error::Result;
 #[derive(PartialEq)]
 pub struct World(pub AnyWorld);
 
-/// Settings that change some of a world's rules.
+/// Settings that change some of a world's rules, among which may be a `network` table.
 pub fn with_rules(kind: WorldKind, rules: &str) -> Result<ConfigFile> {
-    let (mut settings, rules) = (ConfigFile::default(), serde_json::from_str::<Table>(rules)?);
-    settings.set_table(Table::from_iter([(kind.table.into(), rules.into())]))?;
+    let (mut settings, mut rules) = (ConfigFile::default(), serde_json::from_str::<Table>(rules)?);
+    let mut keys = Table::from_iter(rules.remove_entry(NetworkSettings::TABLE));
+    keys.insert(kind.table.into(), rules.into());
+    settings.set_table(keys)?;
     Ok(settings)
 }
 
@@ -40,7 +42,12 @@ impl World {
 
     #[getter]
     fn rules(&self) -> Result<String> {
-        Ok(serde_json::to_string(self.0.rules())?)
+        Ok(serde_json::to_string(&self.0.settings())?)
+    }
+
+    /// Whether results in both can be compared.
+    fn is_game_of(&self, other: &Self) -> bool {
+        (self.name(), self.0.common_rules()) == (other.name(), other.0.common_rules())
     }
 
     #[getter]

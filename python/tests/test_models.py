@@ -123,3 +123,24 @@ def test_other_worlds_take_genomes_and_scripted_players():
 def test_bad_input_is_named(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call()
+
+
+def test_any_network_plays_through_an_environment_as_it_does_in_evaluate():
+    rules = {"max_ticks": 400, "network": {"hidden": [24, 9], "extra_inputs": ["length"], "memory": 5}}
+    assert snakepit.genome_size(**rules) == 24 * 55 + 9 * 25 + 2 * 10 + 1
+    genomes = np.random.default_rng(0).normal(0, 9, (3, snakepit.genome_size(**rules)))
+    ticks = snakepit.evaluate(genomes, 4, **rules).ticks
+    snakepit.save(genomes[1], "large.safetensors", **rules)
+    policy = snakepit.load("large.safetensors")
+    env = snakepit.Env(**policy.rules)
+    for episode, expected in enumerate(ticks[1]):
+        observation, _ = env.reset(seed=None if episode else 0)
+        memory, lived, info = np.zeros(policy.memory_size, np.uint8), 0, {}
+        while not info:
+            observation, *_, info = env.step(policy(observation, memory))
+            lived += 1
+        assert (observation.shape, lived) == ((49,), expected)
+    with pytest.raises(ValueError, match="a memory of 5 bytes"):
+        policy(observation)
+    mixed = snakepit.evaluate([policy, "champion", policy], 4, max_ticks=400).ticks
+    assert mixed[0].tolist() == mixed[2].tolist() == ticks[1].tolist() != mixed[1].tolist()

@@ -89,6 +89,9 @@ impl Episodes {
                 break;
             }
         }
+        if let Some(fitness) = backend.fitness {
+            ours.ended.iter_mut().for_each(|(_, outcome)| outcome.fitness = fitness.of(*outcome));
+        }
         let mut steps = 0;
         for progress in cluster.exchange(ours)? {
             steps += progress.steps;

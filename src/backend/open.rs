@@ -11,7 +11,7 @@ use super::envs::{EnvSource, Envs};
 use super::evaluator::{Evaluator, Job, Progress, Queue, SavedEpisode};
 use super::options::BackendKind;
 use super::stepping::Stepping;
-use crate::env::{Spec, VecEnv};
+use crate::env::{Fitness, Spec, VecEnv};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 
@@ -22,6 +22,8 @@ pub struct Backend {
     /// Whether the user asked for a GPU, so that the CPU will not do.
     insists_on_gpu: bool,
     cluster: Cluster,
+    /// What takes the place of the world's own in the outcomes of [`Episodes`](super::Episodes), if anything does.
+    pub fitness: Option<Fitness>,
 }
 
 impl Backend {
@@ -34,7 +36,7 @@ impl Backend {
     ) -> Self {
         let source = EnvSource { spec, cpu, bytes_each: bytes_per_env, new: Arc::new(envs) };
         let insists_on_gpu = evaluator.as_ref().is_some_and(|own| own.kind() != BackendKind::Cpu);
-        Self { source, evaluator, insists_on_gpu, cluster: Cluster::default() }
+        Self { source, evaluator, insists_on_gpu, cluster: Cluster::default(), fitness: None }
     }
 
     /// Its world's spaces.

@@ -17,6 +17,7 @@ pub use workload::Workload;
 
 use crate::arena::{ArenaWorld, AutoReset, Engine, Handler, Physics, Rules};
 use crate::backend::{Backend, BackendKind, BackendOptions, ResidentTuning, SimdLevel};
+use crate::env::NetworkSettings;
 use crate::error::{Error, Result, check_range};
 use crate::run::ConfigFile;
 use crate::{gpu, memory};
@@ -28,6 +29,8 @@ const MAX_POPULATION: usize = 1 << 24;
 pub struct Plan {
     /// The world.
     pub rules: Rules,
+    /// The snakes' networks.
+    pub network: NetworkSettings,
     /// Snakes in each row.
     pub populations: Vec<usize>,
     /// About how long the timing of ticks may take in all. It is shared out evenly.
@@ -48,6 +51,7 @@ impl Plan {
         let populations = (3..=10).map(|power| 4usize.pow(power)).collect();
         Self {
             rules: Rules::default(),
+            network: NetworkSettings::default(),
             populations,
             time: Duration::from_secs(120),
             run_limit: Duration::from_secs(4),
@@ -63,15 +67,19 @@ impl Plan {
         Self { populations: vec![64, 4096, 32_768], time, run_limit, ..Self::full() }
     }
 
-    /// Takes the rules, the threads and the tuning of `gpu-resident` from some settings.
+    /// Takes the rules, the network, the threads and the tuning of `gpu-resident` from some settings.
     pub fn configure(&mut self, settings: &ConfigFile) -> Result<()> {
-        let (world, _) =
-            settings.for_playing(&self.rules.world()?, None, &["resident", "threads"])?;
+        let (world, _) = settings.for_playing(
+            &self.rules.world()?,
+            None,
+            &["network", "resident", "threads"],
+        )?;
         if let Some(ArenaWorld { physics }) = world.downcast() {
             self.rules = physics.rules().clone();
         }
         let config = settings.config()?;
         (self.tunings, self.threads) = (vec![config.resident], config.threads);
+        self.network = config.network;
         Ok(())
     }
 
@@ -79,6 +87,8 @@ impl Plan {
     /// many there are.
     pub fn run(&self, mut progress: impl FnMut(usize, usize)) -> Result<Report> {
         let physics = Physics::new(&self.rules)?;
+        let topology = physics.topology().with(&self.network)?;
+        let physics = physics.with_topology(topology)?;
         let mut populations = self.populations.clone();
         populations
             .iter()
@@ -89,16 +99,17 @@ impl Plan {
         let mut report = Report {
             hardware: Machine::detect(self.gpus),
             rules: self.rules.clone(),
+            network: physics.shape().to_string(),
             ..Report::default()
         };
         populations.retain(|&snakes| {
             let fits = memory::require(
                 format!("a population of {snakes}"),
-                workload::footprint(&self.rules, snakes),
+                workload::footprint(&physics, snakes),
             );
             fits.inspect_err(|refusal| report.skipped.push(refusal.to_string())).is_ok()
         });
-        let mut paths = self.open_paths(&mut report.skipped)?;
+        let mut paths = self.open_paths(&physics, &mut report.skipped)?;
         let most_threads = paths.iter().map(|(path, _)| path.threads).fold(1, usize::max);
         let rows = Workload::ALL.len() * populations.len() * paths.len();
         let time_box = self.time / (2 * rows.max(1)) as u32;
@@ -148,8 +159,12 @@ impl Plan {
     }
 
     /// An adapter that will not open is skipped, so that it does not hide the others.
-    fn open_paths(&self, skipped: &mut Vec<String>) -> Result<Vec<(Path, Backend)>> {
-        let world = self.rules.world()?;
+    fn open_paths(
+        &self,
+        physics: &Physics,
+        skipped: &mut Vec<String>,
+    ) -> Result<Vec<(Path, Backend)>> {
+        let world = physics.world()?;
         let open =
             |options: BackendOptions| Backend::for_world(&world, &options, Default::default());
         let cpu = |simd, threads| {

@@ -16,6 +16,8 @@ pub struct Report {
     pub hardware: Machine,
     /// The world that was played.
     pub rules: Rules,
+    /// The shape of the snakes' networks.
+    pub network: String,
     /// By workload, then by population, then by path.
     pub rows: Vec<Row>,
     /// For each workload and GPU.

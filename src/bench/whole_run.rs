@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::Workload;
 use crate::arena::Engine;
+use crate::arena::engine::in_shape;
 use crate::backend::Backend;
 use crate::error::Result;
+use crate::policy::ByteNetwork;
 use crate::run::{Config, Settings, Steps, Trainer};
 
 /// One round of `ga` from a workload's ancestor: a generation, its race, and a champion test.
@@ -28,14 +30,17 @@ impl WholeRun {
         snakes: usize,
         limit: Duration,
     ) -> Result<Option<Self>> {
+        let physics = Engine::of(backend)?.physics();
         let config = Config {
             population: Some(snakes),
             seed: Some(0),
             steps: Some(Steps(1)),
-            rules: Engine::of(backend)?.physics().rules().clone(),
+            rules: physics.rules().clone(),
+            network: (*physics.topology()).into(),
             ..Config::default()
         };
-        let settings = Settings::new(config, Some(workload.ancestor().into()))?;
+        let ancestor = ByteNetwork::bred(physics.shape(), in_shape(physics, workload.ancestor()));
+        let settings = Settings::new(config, Some(ancestor.into()))?;
         let started = Instant::now();
         let mut trainer = Trainer::new(&settings, backend)?;
         while trainer.history.is_empty() {

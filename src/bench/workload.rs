@@ -6,10 +6,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::arena::engine::{EXPERT, Engine};
-use crate::arena::{
-    AutoReset, Genome, Handler, Nibble, PackedNetwork, Physics, Point, Rules, Snake,
-};
+use crate::arena::engine::{EXPERT, Engine, in_shape};
+use crate::arena::{AutoReset, Genome, Handler, PackedNetwork, Physics};
 use crate::backend::{BackendKind, BackendOptions};
 use crate::error::Result;
 use crate::learn::streams;
@@ -52,8 +50,10 @@ impl Workload {
             &BackendOptions::of(BackendKind::Cpu),
             Default::default(),
         )?;
+        let ancestor = in_shape(physics, self.ancestor());
+        let mutant = |index| mutant(physics, &ancestor, index);
         let mut chains: Vec<_> = (0..CHAINS)
-            .map(|chain| AutoReset::new(physics, chain as u64, vec![self.mutant(chain)]))
+            .map(|chain| AutoReset::new(physics, chain as u64, vec![mutant(chain)]))
             .collect();
         let mut pool = Vec::new();
         for _ in 0..MOMENTS {
@@ -63,27 +63,25 @@ impl Workload {
         // A stride of one more than the chains steps through both them and the moments.
         let tile = |index: usize| {
             let mut arena = pool[index * (CHAINS + 1) % pool.len()].clone();
-            arena.snakes[0].network = self.mutant(index);
+            arena.snakes[0].network = mutant(index);
             AutoReset::from(arena)
         };
         Ok(engine.cpu().install(|| (0..snakes).into_par_iter().map(tile).collect()))
     }
+}
 
-    fn mutant(self, index: usize) -> Arc<PackedNetwork> {
-        let (mut genome, mut rng) = (self.ancestor(), streams::breeder(&[index as u64]));
-        for _ in 0..MUTATIONS {
-            let gene = &mut genome.0[rng.random_range(0..Genome::LEN)];
-            *gene = (*gene as i8).saturating_add(if rng.random() { 1 } else { -1 }) as u8;
-        }
-        Arc::new(PackedNetwork::new(genome))
+fn mutant(physics: &Physics, ancestor: &[u8], index: usize) -> Arc<PackedNetwork> {
+    let (mut genome, mut rng) = (ancestor.to_vec(), streams::breeder(&[index as u64]));
+    for _ in 0..MUTATIONS {
+        let gene = &mut genome[rng.random_range(0..ancestor.len())];
+        *gene = (*gene as i8).saturating_add(if rng.random() { 1 } else { -1 }) as u8;
     }
+    PackedNetwork::bred(physics, genome)
 }
 
 /// An upper estimate of the bytes that a population takes.
-pub fn footprint(rules: &Rules, snakes: usize) -> u64 {
-    let arena = size_of::<AutoReset>() + rules.nibbles as usize * size_of::<Nibble>();
-    let snake = size_of::<Snake>()
-        + size_of::<PackedNetwork>()
-        + rules.max_length as usize * size_of::<Point>();
-    snakes as u64 * (arena + snake) as u64
+pub fn footprint(physics: &Physics, snakes: usize) -> u64 {
+    // No checkpoint holds a copy of a genome.
+    let each = physics.footprints().iter().sum::<u64>() - physics.shape().genome_len() as u64;
+    snakes as u64 * each
 }

@@ -82,6 +82,7 @@ fn describe(report: &Report) -> Result<String, std::fmt::Error> {
     if let Some(world) = report.rules.world().ok().filter(|world| !world.has_default_rules()) {
         writeln!(text, "rules  {world}")?;
     }
+    writeln!(text, "net    {}", report.network)?;
     writeln!(
         text,
         "All paths gave the same bytes. Rates are steps a second: the median, ± half the interquartile range.\n\

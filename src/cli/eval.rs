@@ -203,7 +203,7 @@ fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
 }
 
 fn describe(summary: &Summary, world: &AnyWorld) -> String {
-    let (Summary { episodes, mean, sem, max, mean_ticks, endings, wins }, spec) =
+    let (Summary { episodes, mean, sem, max, mean_ticks, endings, wins, .. }, spec) =
         (*summary, world.spec());
     let error = if sem > 0.0 { "standard error" } else { "in every episode" };
     let mean = output::with_error(mean, sem, 2);

@@ -95,7 +95,9 @@ impl RunArgs {
         config.validate_for(cluster)?;
         if let Some(path) = &config.from {
             let model = Model::load_with_source(path, Some(config.world()?.kind()))?.0;
-            if model.world() != config.world()? && !model.world().has_default_rules() {
+            if model.world().rules() != config.world()?.rules()
+                && !model.world().has_default_rules()
+            {
                 output::note(format_args!(
                     "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
                     path.display()

@@ -77,6 +77,9 @@ pub struct Outcome {
     pub result: f64,
     /// The steps that it lasted.
     pub ticks: u32,
+    /// How much it turned, where a world [counts](super::Spec::counts_turning) that. A tick's hardest turn is 1.
+    #[serde(default)]
+    pub turning: f32,
     /// How it ended.
     pub ending: Ending,
     /// What evolution ranks it by. A world may give credit here that the result does not show.
@@ -86,11 +89,13 @@ pub struct Outcome {
 impl Outcome {
     /// One whose fitness is its result.
     pub fn new(result: f64, ticks: u32, ending: Ending) -> Self {
-        Self { result, ticks, ending, fitness: result }
+        Self { result, ticks, turning: 0.0, ending, fitness: result }
     }
 
     /// Whether its figures are small enough to be summed and squared.
     pub(crate) fn is_valid(&self) -> bool {
-        [self.result, self.fitness].iter().all(|figure| figure.abs() < MAX_COUNT as f64)
+        [self.result, self.fitness, self.turning.into()]
+            .iter()
+            .all(|figure| figure.abs() < MAX_COUNT as f64)
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::observations::{Encoding, Observations};
 use super::outcome::{Ending, EndingSpec, Outcome};
 use super::tally::Figure;
+use super::topology::Topology;
 use crate::error::{Error, Result, check_range};
 
 /// What a player can do in a step, by name.
@@ -90,8 +91,10 @@ pub struct Spec {
     pub ticks_per_second: u32,
     /// How many of those pass between two actions.
     pub ticks_per_step: u32,
-    /// The hidden layers of the networks that `ga` and `es` breed.
-    pub hidden: &'static [usize],
+    /// Whether its outcomes count [turning](Outcome::turning).
+    pub counts_turning: bool,
+    /// That of the networks of bytes that are bred for it. Any extra inputs are the last of its observations.
+    pub topology: Topology,
     /// What symmetric breeding follows.
     pub symmetry: Option<Symmetry>,
     /// How many environments it takes to step a batch at full speed.
@@ -115,7 +118,8 @@ impl Spec {
             scripts: &[],
             ticks_per_second: 30,
             ticks_per_step: 1,
-            hidden: &[16],
+            counts_turning: false,
+            topology: Topology::of(&[16]),
             symmetry: None,
             lanes: 1,
             score: |fitness| fitness,
@@ -125,6 +129,14 @@ impl Spec {
     /// A policy's inputs and outputs.
     pub fn widths(&self) -> [usize; 2] {
         [self.observations.len, self.actions.names().len()]
+    }
+
+    /// Its symmetry, if its networks of bytes can keep to that.
+    pub fn byte_symmetry(&self) -> Option<Symmetry> {
+        let (hidden, memory) = (self.topology.hidden(), self.topology.memory());
+        self.symmetry.filter(|symmetry| {
+            memory == 0 && hidden.iter().all(|width| width.is_multiple_of(symmetry.order))
+        })
     }
 
     /// A seed near this one, for the episode whose opponent is next in turn after so many.
@@ -166,13 +178,10 @@ impl Spec {
             return Err(Error::Invalid("the groups do not fit the observations".into()));
         }
         check_range("lanes", self.lanes, 1..=4096)?;
-        self.hidden.iter().try_for_each(|&width| check_range("hidden", width, 1..=4096))?;
+        self.topology.with(&Default::default())?;
         let fits = |Symmetry { order, input }| {
             let turns = if let Actions::Discrete(_) = self.actions { outputs } else { 2 * outputs };
-            order == turns
-                && order % 2 == 0
-                && self.hidden.iter().all(|width| width % order == 0)
-                && (0..inputs).all(|index| input(index).0 < inputs)
+            order == turns && order % 2 == 0 && (0..inputs).all(|index| input(index).0 < inputs)
         };
         match self.symmetry.is_none_or(fits) {
             true => Ok(()),

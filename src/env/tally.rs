@@ -14,18 +14,21 @@ pub struct Tally {
     squares: f64,
     best: Option<f64>,
     ticks: u64,
+    #[serde(default)]
+    turning: f64,
     /// How many had each ending but a win.
     endings: [u64; Ending::MAX_NAMED],
 }
 
 impl Tally {
     /// Counts one more episode.
-    pub fn add(&mut self, Outcome { result, ticks, ending, .. }: Outcome) {
+    pub fn add(&mut self, Outcome { result, ticks, turning, ending, .. }: Outcome) {
         self.episodes += 1;
         self.results += result;
         self.squares += result * result;
         self.best = Some(self.best.map_or(result, |best| best.max(result)));
         self.ticks += u64::from(ticks);
+        self.turning += f64::from(turning);
         if let Some(index) = ending.index() {
             self.endings[index] += 1;
         }
@@ -38,13 +41,17 @@ impl Tally {
         self.squares += other.squares;
         self.best = self.best.into_iter().chain(other.best).reduce(f64::max);
         self.ticks += other.ticks;
+        self.turning += other.turning;
         self.endings.iter_mut().zip(other.endings).for_each(|(ours, theirs)| *ours += theirs);
     }
 
     /// Whether a saved tally adds up.
     pub(crate) fn is_valid(&self) -> bool {
         self.episodes.max(self.ticks) < MAX_COUNT
-            && [self.results, self.squares].iter().chain(&self.best).all(|sum| sum.abs() < 1e100)
+            && [self.results, self.squares, self.turning]
+                .iter()
+                .chain(&self.best)
+                .all(|sum| sum.abs() < 1e100)
             && self.endings.map(u128::from).iter().sum::<u128>() <= self.episodes.into()
     }
 
@@ -59,6 +66,7 @@ impl Tally {
             sem: (variance.max(0.0) / count).sqrt(),
             max: self.best.unwrap_or(0.0),
             mean_ticks: self.ticks as f64 / count,
+            mean_turning: self.turning / count,
             endings: self.endings.map(|ended| ended as f64 / count),
             wins: (self.episodes - self.endings.iter().sum::<u64>()) as f64 / count,
         }
@@ -92,6 +100,8 @@ pub struct Summary {
     pub max: f64,
     /// Their mean length in ticks.
     pub mean_ticks: f64,
+    /// Their mean [turning](Outcome::turning).
+    pub mean_turning: f64,
     /// The share that had each of the world's [endings](Spec::endings), in their order.
     pub endings: [f64; Ending::MAX_NAMED],
     /// The share that won.
@@ -106,14 +116,18 @@ impl Summary {
 
     /// As `eval --json` prints it, with the endings by name.
     pub fn to_json(&self, spec: &Spec) -> Value {
-        let Self { episodes, mean, sem, max, mean_ticks, endings, wins } = *self;
+        let Self { episodes, mean, sem, max, mean_ticks, mean_turning, endings, wins } = *self;
         let named = spec.endings.iter().zip(endings);
         let deaths: Map<_, _> =
             named.map(|(ending, share)| (ending.name.into(), share.into())).collect();
-        json!({
+        let mut figures = json!({
             "episodes": episodes, "mean": mean, "sem": sem, "max": Figure(max),
             "mean_ticks": mean_ticks, "deaths": deaths, "wins": wins,
-        })
+        });
+        if spec.counts_turning {
+            figures["mean_turning"] = mean_turning.into();
+        }
+        figures
     }
 }
 
@@ -159,6 +173,7 @@ mod tests {
             sem: 3f64.sqrt(),
             max: -10.5,
             mean_ticks: 500.0,
+            mean_turning: 0.0,
             endings: [0.5, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0],
             wins: 0.25,
         };

@@ -251,7 +251,7 @@ impl VectorEnv {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let saved = Saved {
             world: self.world.kind().name.into(),
-            rules: self.world.rules().clone(),
+            rules: self.world.settings(),
             options: self.options,
             streams: self.streams.clone(),
             waiting: self.waiting.clone(),

@@ -72,7 +72,7 @@ pub fn running_totals(fitness: impl Iterator<Item = f64>) -> Vec<f64> {
 
 /// Makes a genome symmetric, if that is wanted and the world has a symmetry.
 pub fn symmetrise_if(is_wanted: bool, setup: &Setup, genome: &mut [u8]) {
-    if let (true, Some(symmetry)) = (is_wanted, setup.spec.symmetry) {
+    if let (true, Some(symmetry)) = (is_wanted, setup.spec.byte_symmetry()) {
         setup.shape.symmetrise(symmetry, genome);
     }
 }

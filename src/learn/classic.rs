@@ -9,11 +9,11 @@ use rand::Rng as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::breeding::{Operators, check_founder, running_totals};
+use super::breeding::{Operators, check_founder, running_totals, symmetrise_if};
 use super::learner::{Advance, Candidates, Learner, Live, Report, Setup, Traits};
 use super::streams::{self, Purpose};
 use crate::arena::units::FADE_TICKS;
-use crate::arena::{Arena, ArenaWorld, Engine, Genome, Handler, PackedNetwork, Physics, Snake};
+use crate::arena::{Arena, ArenaWorld, Engine, Handler, PackedNetwork, Physics, Snake};
 use crate::backend::{Backend, Demand};
 use crate::env::{MAX_COUNT, Tally};
 use crate::error::{Result, check_range};
@@ -45,7 +45,7 @@ pub struct ClassicSettings {
     pub mutation: Mutation,
     /// How many births in a generation copy the fittest, unchanged. At most half do.
     pub elites: usize,
-    /// Whether to breed only [symmetric](Genome::symmetrise) genomes.
+    /// Whether to breed only [symmetric](crate::policy::Shape::symmetrise) genomes.
     pub symmetric: bool,
 }
 
@@ -75,12 +75,15 @@ impl ClassicSettings {
     }
 }
 
-fn fitness(snake: &Snake) -> f64 {
-    snake.score() + snake.health.points().max(0.0) / 4.0
+fn fitness(setup: &Setup, snake: &Snake) -> f64 {
+    match &setup.fitness {
+        Some(own) => snake.fitness(own),
+        None => snake.score() + snake.health.points().max(0.0) / 4.0,
+    }
 }
 
-/// A snake worth testing, and what it ate.
-type Candidate = (u32, Arc<PackedNetwork>);
+/// A snake worth testing, after what it ate, or its fitness if that is the user's own.
+type Candidate = (f64, Arc<PackedNetwork>);
 
 /// One arena, which breeds by itself.
 #[derive(Serialize, Deserialize)]
@@ -96,20 +99,13 @@ struct Island {
 }
 
 impl Island {
-    fn new(
-        physics: &Physics,
-        settings: &ClassicSettings,
-        seed: u64,
-        founder: Option<&Genome>,
-    ) -> Self {
+    fn new(physics: &Physics, setup: &Setup, settings: &ClassicSettings, seed: u64) -> Self {
         let rng = &mut streams::breeder(&[seed]);
         let founders = (0..settings.snakes_per_arena).map(|_| {
-            let mut genome = Genome::ZERO;
-            rng.fill_bytes(&mut genome.0);
-            if settings.symmetric {
-                genome.symmetrise();
-            }
-            Arc::new(PackedNetwork::new(founder.cloned().unwrap_or(genome)))
+            let mut genome = vec![0; setup.shape.genome_len()];
+            rng.fill_bytes(&mut genome);
+            symmetrise_if(settings.symmetric, setup, &mut genome);
+            PackedNetwork::bred(physics, setup.founders_genome().map_or(genome, Vec::from))
         });
         let arena = Arena::new(physics, seed, founders);
         Self { arena, seed, births: 0, record: 0.0, lives: Tally::default(), finest: None }
@@ -119,29 +115,27 @@ impl Island {
         self.arena.snakes.iter().chain(self.arena.fading().map(|(snake, _)| snake))
     }
 
-    /// Fitness only rises at a meal, so this need not be called in every tick.
-    fn update_record(&mut self) {
-        self.record = self.possible_parents().map(fitness).fold(self.record, f64::max);
+    /// The original's fitness only rises at a meal, so this need not be called in every tick.
+    fn update_record(&mut self, setup: &Setup) {
+        let all = self.possible_parents().map(|snake| fitness(setup, snake));
+        self.record = all.fold(self.record, f64::max);
     }
 
-    fn breed(&mut self, settings: &ClassicSettings) -> Genome {
+    fn breed(&mut self, setup: &Setup, settings: &ClassicSettings) -> Vec<u8> {
         let operators = settings.operators();
         let (size, birth) = (self.arena.snakes.len(), self.births);
         self.births += 1;
-        let mut parents: Vec<_> =
-            self.possible_parents().map(|snake| (fitness(snake), snake.network.genome())).collect();
+        let mut parents: Vec<_> = self
+            .possible_parents()
+            .map(|snake| (fitness(setup, snake), snake.network.source().genome()))
+            .collect();
         parents.sort_by(|a, b| b.0.total_cmp(&a.0));
         let eligible = &parents[..operators.selection.eligible(parents.len())];
         let totals = running_totals(eligible.iter().map(|&(fitness, _)| fitness));
-        let child = operators.children(size, &totals, |rank| &parents[rank].1.0[..], self.record);
-        let mut genome = Genome::ZERO;
-        genome.0.copy_from_slice(&child(
-            &mut streams::breeder(&[self.seed, birth + 1]),
-            (birth % size as u64) as usize,
-        ));
-        if settings.symmetric {
-            genome.symmetrise();
-        }
+        let child = operators.children(size, &totals, |rank| parents[rank].1, self.record);
+        let rng = &mut streams::breeder(&[self.seed, birth + 1]);
+        let mut genome = child(rng, (birth % size as u64) as usize);
+        symmetrise_if(settings.symmetric, setup, &mut genome);
         genome
     }
 }
@@ -149,6 +143,7 @@ impl Island {
 /// An island while it plays.
 struct Breeder<'a> {
     island: &'a mut Island,
+    setup: &'a Setup,
     settings: &'a ClassicSettings,
 }
 
@@ -163,15 +158,16 @@ impl Handler for Breeder<'_> {
 
     fn on_event(&mut self, physics: &Physics) {
         let island = &mut *self.island;
-        island.update_record();
+        island.update_record(self.setup);
         for slot in 0..island.arena.snakes.len() {
             let snake = &island.arena.snakes[slot];
             let Some(outcome) = snake.outcome() else { continue };
             island.lives.add(outcome);
-            if island.finest.as_ref().is_none_or(|(most, _)| snake.eaten >= *most) {
-                island.finest = Some((snake.eaten, Arc::clone(&snake.network)));
+            let merit = self.setup.fitness.map_or(outcome.result, |own| own.of(outcome));
+            if island.finest.as_ref().is_none_or(|(most, _)| merit >= *most) {
+                island.finest = Some((merit, Arc::clone(&snake.network)));
             }
-            let child = Arc::new(PackedNetwork::new(island.breed(self.settings)));
+            let child = PackedNetwork::bred(physics, island.breed(self.setup, self.settings));
             island.arena.replace(physics, slot, child);
         }
     }
@@ -193,6 +189,7 @@ impl Learner for Classic {
         steps: 128_000_000,
         demand: Demand::SharedEnvs,
         candidates: Candidates::Best,
+        follows_fitness: true,
         refusal: |world| {
             world.downcast::<ArenaWorld>().is_none().then_some("breeds snakes that share an arena")
         },
@@ -200,11 +197,10 @@ impl Learner for Classic {
 
     fn new(setup: &Setup, settings: &ClassicSettings, backend: &mut Backend) -> Result<Self> {
         check_founder(settings.symmetric, "classic", setup)?;
-        let (engine, founder) =
-            (&*Engine::of(backend)?, setup.founder.as_ref().and_then(Genome::of));
+        let engine = &*Engine::of(backend)?;
         let island = |index| {
             let seed = streams::seed(Purpose::Training, &[setup.seed, index as u64]);
-            Island::new(engine.physics(), settings, seed, founder.as_ref())
+            Island::new(engine.physics(), setup, settings, seed)
         };
         let count = setup.population / settings.snakes_per_arena;
         let islands = engine.cpu().install(|| (0..count).into_par_iter().map(island).collect());
@@ -222,7 +218,7 @@ impl Learner for Classic {
         let crossing = f64::from(rules.width.min(rules.height)) / rules.speed;
         let life =
             crossing.min(rules.health_at_birth / rules.hunger).min(rules.max_ticks.into()).max(1.0);
-        let [snake, arena] = rules.footprints();
+        let [snake, arena] = physics.footprints();
         ((population * snake) as f64 * (1.0 + FADE_TICKS as f64 / life)) as u64
             + population / settings.snakes_per_arena as u64 * arena
             + backend.footprint(setup.population)
@@ -230,15 +226,18 @@ impl Learner for Classic {
 
     fn is_valid(&self, setup: &Setup, settings: &ClassicSettings) -> bool {
         let Some(ArenaWorld { physics }) = setup.world.downcast() else { return false };
+        let fits = |(_, network): &Candidate| *network.source().shape() == setup.shape;
         let is_valid = |island: &Island| {
             island.arena.is_valid(physics, settings.snakes_per_arena)
                 && island.arena.snakes.iter().all(Snake::is_alive)
                 && island.births < MAX_COUNT
                 && island.record >= 0.0
                 && island.lives.is_valid()
+                && island.finest.iter().all(fits)
         };
         self.islands.len() == setup.population / settings.snakes_per_arena
             && self.islands.iter().all(is_valid)
+            && self.candidates.iter().all(fits)
             && self.islands.is_sorted_by_key(|island| Reverse(island.arena.tick))
             && self.islands[0].arena.tick <= self.goal()
     }
@@ -246,7 +245,7 @@ impl Learner for Classic {
     /// Advances as many islands as the backend holds, toward the next reset of their records.
     fn advance(
         &mut self,
-        _: &Setup,
+        setup: &Setup,
         settings: &ClassicSettings,
         backend: &mut Backend,
         max_ticks: u32,
@@ -262,11 +261,11 @@ impl Learner for Classic {
         if tick.is_multiple_of(RECORD_TICKS) {
             for island in window.iter_mut() {
                 island.record = 0.0;
-                island.update_record();
+                island.update_record(setup);
             }
         }
         let mut breeders: Vec<_> =
-            window.iter_mut().map(|island| Breeder { island, settings }).collect();
+            window.iter_mut().map(|island| Breeder { island, setup, settings }).collect();
         let ticks = engine.chunk(count * snakes).min(max_ticks).min((goal - tick) as u32);
         let steps = engine.advance(&mut breeders, ticks)?;
         let round_is_over = self.tick() == goal && goal.is_multiple_of(ROUND_TICKS);
@@ -278,12 +277,12 @@ impl Learner for Classic {
         let living = self.islands.iter().flat_map(|island| &island.arena.snakes);
         let finest = self.candidates.drain(..).map(|(_, network)| network);
         let networks = finest.chain(living.map(|snake| Arc::clone(&snake.network)));
-        Ok(networks.take(count).map(|network| network.genome().clone().into()).collect())
+        Ok(networks.take(count).map(|network| network.policy()).collect())
     }
 
     fn samples(&self, _: &Setup, _: &ClassicSettings, indices: Range<usize>) -> Vec<Policy> {
         let snakes = &self.islands[0].arena.snakes;
-        indices.map(|index| snakes[index % snakes.len()].network.genome().clone().into()).collect()
+        indices.map(|index| snakes[index % snakes.len()].network.policy()).collect()
     }
 
     fn live(&self, settings: &ClassicSettings) -> Option<Live<'_>> {
@@ -316,7 +315,7 @@ impl Classic {
             births += island.births;
             rates += settings.mutation.strength(island.record);
         }
-        self.candidates.sort_by_key(|(eaten, _)| Reverse(*eaten));
+        self.candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.candidates.truncate(MAX_CANDIDATES);
         let population = self.islands.len() * self.islands[0].arena.snakes.len();
         Report {
@@ -339,16 +338,17 @@ mod tests {
     fn the_dead_are_replaced_at_once_and_fade_for_300_ticks() {
         let physics = Physics::new(&Rules::default()).unwrap();
         let settings = ClassicSettings::default();
-        let mut island = Island::new(&physics, &settings, 1, None);
+        let setup = &Setup::new(physics.world().unwrap(), 1, 8, None);
+        let mut island = Island::new(&physics, setup, &settings, 1);
         island.arena.snakes[3].eaten = 20;
         island.arena.snakes[3].death = Some(Death::Wall);
-        Breeder { island: &mut island, settings: &settings }.on_event(&physics);
+        Breeder { island: &mut island, setup, settings: &settings }.on_event(&physics);
         assert!(island.arena.snakes.iter().all(Snake::is_alive));
         assert_eq!(island.record, 20.0 * 33.0 / 2.0 + 15.0 / 4.0);
 
         for (tick, parents) in [(299, 9), (300, 8)] {
             island.arena.tick = tick;
-            Breeder { island: &mut island, settings: &settings }.on_event(&physics);
+            Breeder { island: &mut island, setup, settings: &settings }.on_event(&physics);
             assert_eq!(island.possible_parents().count(), parents);
         }
     }

@@ -132,6 +132,7 @@ impl Learner for Es {
         steps: 500_000_000,
         demand: Demand::Episodes,
         candidates: Candidates::Average,
+        follows_fitness: true,
         refusal: |_| None,
     };
 

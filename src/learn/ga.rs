@@ -110,7 +110,7 @@ impl Generation {
 
     /// The best parent's score, which rates fall with.
     fn best(&self, setup: &Setup) -> f64 {
-        self.totals.first().map_or(0.0, |&best| (setup.spec.score)(best))
+        self.totals.first().map_or(0.0, |&best| setup.score(best))
     }
 }
 
@@ -130,6 +130,7 @@ impl Learner for Ga {
         steps: 500_000_000,
         demand: Demand::Episodes,
         candidates: Candidates::AverageAndParents,
+        follows_fitness: true,
         refusal: |_| None,
     };
 

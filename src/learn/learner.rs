@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Backend, Demand};
-use crate::env::{Spec, Tally};
+use crate::env::{Fitness, Spec, Tally};
 use crate::error::Result;
 use crate::policy::{Policy, PolicyKind, Shape};
 use crate::world::AnyWorld;
@@ -22,12 +22,19 @@ pub struct Setup {
     pub population: usize,
     /// The policy that takes the place of random ones. It is of the learner's kind, and fits the world.
     pub founder: Option<Policy>,
+    /// What takes the place of the world's own fitness. The backend puts it in its episodes' outcomes.
+    pub fitness: Option<Fitness>,
 }
 
 impl Setup {
     pub fn new(world: AnyWorld, seed: u64, population: usize, founder: Option<Policy>) -> Self {
         let spec = world.spec();
-        Self { shape: Shape::of(&spec), spec, world, seed, population, founder }
+        Self { shape: Shape::of(&spec), spec, world, seed, population, founder, fitness: None }
+    }
+
+    /// What a mutation rate falls with, for the best fitness.
+    pub fn score(&self, fitness: f64) -> f64 {
+        if self.fitness.is_some() { fitness } else { (self.spec.score)(fitness) }
     }
 
     /// The founder's bytes.
@@ -60,6 +67,8 @@ pub struct Traits {
     /// What a population needs of a backend. Ranks can share only episodes.
     pub demand: fn(usize) -> Demand,
     pub candidates: Candidates,
+    /// Whether it can learn a [`Setup::fitness`].
+    pub follows_fitness: bool,
     /// Why it cannot play in a world, to follow its name.
     pub refusal: fn(&AnyWorld) -> Option<&'static str>,
 }

@@ -149,6 +149,11 @@ impl Actor {
                 let packed = policy.0.packed.get_or_init(|| PackedMlp::new(mlp));
                 rows.for_each(|row| outputs.extend(packed.forward(*simd, row, activations)));
             }
+            Network::Bytes(network) if network.shape().memory > 0 => {
+                return Err(Error::Invalid(
+                    "a network with memory plays only in a world of its own topology".into(),
+                ));
+            }
             Network::Bytes(network) => {
                 let packed = policy.0.packed.get_or_init(|| PackedMlp::new(&network.to_mlp()));
                 for row in rows {

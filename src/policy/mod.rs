@@ -2,6 +2,7 @@
 
 mod actor;
 mod byte_network;
+mod growth;
 pub(crate) mod mlp;
 mod neat;
 mod network;

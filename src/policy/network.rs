@@ -168,6 +168,11 @@ impl Policy {
     /// What it is, if that does not fit a world's spaces.
     pub(crate) fn misfit(&self, spec: &Spec) -> Option<String> {
         let [inputs, outputs] = match self.network() {
+            Network::Bytes(network)
+                if network.shape().extra_inputs != spec.topology.extra_inputs() =>
+            {
+                return Some(format!("a network of {}", network.shape()));
+            }
             Network::Bytes(network) => network.shape().ends(),
             Network::Neat(network) => network.genome().widths(),
             Network::Mlp(mlp) => mlp.architecture().ends(),

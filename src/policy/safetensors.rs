@@ -14,6 +14,7 @@ use super::neat::{Link, NeatGenome, NeatNetwork, Node};
 use super::network::{Network, Policy};
 use super::onnx::OnnxModel;
 use super::table;
+use crate::env::ExtraInputs;
 use crate::error::{Error, Result};
 
 pub const EXTENSION: &str = "safetensors";
@@ -33,12 +34,31 @@ pub struct Contents {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Description {
-    Bytes { widths: Vec<usize>, paired: bool },
-    Mlp { widths: Vec<usize> },
-    Neat { inputs: u32, outputs: u32, fitness: f64 },
+    Bytes {
+        widths: Vec<usize>,
+        paired: bool,
+        #[serde(default)]
+        extra_inputs: ExtraInputs,
+        #[serde(default)]
+        memory: usize,
+    },
+    Mlp {
+        widths: Vec<usize>,
+    },
+    Neat {
+        inputs: u32,
+        outputs: u32,
+        fitness: f64,
+    },
     Onnx,
-    Table { states: usize, actions: usize, temperature: f32 },
-    Script { name: String },
+    Table {
+        states: usize,
+        actions: usize,
+        temperature: f32,
+    },
+    Script {
+        name: String,
+    },
 }
 
 /// A type that a tensor can hold.
@@ -81,11 +101,11 @@ impl Writer {
     fn network(&mut self, network: &Network) -> Description {
         match network {
             Network::Bytes(network) => {
-                let (Shape { widths, is_paired }, genome) =
+                let (Shape { widths, is_paired, extra_inputs, memory }, genome) =
                     (network.shape().clone(), network.genome());
                 self.layers::<i8>(&widths, bytemuck::cast_slice(genome));
                 self.tensor("hue", vec![1], &genome[genome.len() - 1..]);
-                Description::Bytes { widths, paired: is_paired }
+                Description::Bytes { widths, paired: is_paired, extra_inputs, memory }
             }
             Network::Mlp(mlp) => {
                 self.layers(&mlp.architecture().widths, mlp.parameters());
@@ -154,10 +174,11 @@ impl Reader<'_> {
 
     fn network(&self, description: Description) -> Result<Network> {
         Ok(match description {
-            Description::Bytes { widths, paired } => {
+            Description::Bytes { widths, paired, extra_inputs, memory } => {
                 let mut genome: Vec<u8> = bytemuck::cast_vec(self.layers::<i8>(&widths)?);
                 genome.extend(self.tensor::<u8>("hue", Some(&[1]))?);
-                Network::Bytes(ByteNetwork::new(Shape { widths, is_paired: paired }, genome)?)
+                let shape = Shape { widths, is_paired: paired, extra_inputs, memory };
+                Network::Bytes(ByteNetwork::new(shape, genome)?)
             }
             Description::Mlp { widths } => {
                 let parameters = self.layers(&widths)?;

@@ -9,10 +9,10 @@ use super::config::Config;
 use super::layout::{FOUNDER, plain_name};
 use super::tables::{self, Operators};
 use crate::backend::Demand;
-use crate::env::Actions;
+use crate::env::{Actions, NetworkSettings};
 use crate::error::{Error, Result};
 use crate::learn::{Algorithm, Candidates};
-use crate::policy::PolicyKind;
+use crate::policy::{Policy, PolicyKind};
 use crate::worlds;
 
 /// A table or a key that cannot take effect.
@@ -44,13 +44,15 @@ impl Config {
     pub(super) fn completed(self) -> Result<Self> {
         self.validate()?;
         self.algorithm.check(&self.world()?)?;
+        self.own_fitness()?;
         if let Some(ignored) = self.ignored()?.into_iter().find(|ignored| !ignored.is_foreign) {
             return Err(Error::Invalid(ignored.message));
         }
         let mut config = self.pruned()?.with_whole_world()?;
         let (traits, spec) = (config.algorithm.traits(), config.world()?.spec());
         config.population = Some(config.population());
-        config.champion.complete(traits.candidates, &spec);
+        let win_bonus = (spec.can_win && config.fitness.is_empty()).then_some(spec.win_bonus);
+        config.champion.complete(traits.candidates, win_bonus);
         if config.time.is_none() && config.steps.is_none() {
             config.steps = Some(Steps(config.worlds_count("steps").unwrap_or(traits.steps)));
         }
@@ -63,6 +65,17 @@ impl Config {
             );
         }
         config.validate().map(|()| config)
+    }
+
+    /// Takes whatever it leaves unsaid of its networks from a founder, if that is not the default.
+    pub(super) fn inherit_topology(&mut self, founder: &Policy) {
+        if let Ok(usual) = self.plain_world()
+            && let own = usual.suited_to(founder)
+            && own != usual
+            && self.algorithm.kind() == PolicyKind::Bytes
+        {
+            self.network = self.network.clone().or(own.spec().topology.into());
+        }
     }
 
     /// The same, with its world named and each of that one's rules given.
@@ -123,6 +136,9 @@ impl Config {
     fn applicable(&self) -> Result<Table> {
         let mut table = self.to_table()?;
         self.unusable()?.iter().for_each(|unusable| _ = tables::remove(&mut table, &unusable.path));
+        table.retain(|name, keys| {
+            ![NetworkSettings::TABLE, "fitness"].contains(&name) || *keys != Table::new().into()
+        });
         Ok(table)
     }
 
@@ -147,13 +163,19 @@ impl Config {
             add(other.name != name, other.table, &here);
         }
         add(!spec.can_win, "champion.win_bonus", &format!("{here}, which has no wins"));
+        add(!self.fitness.is_empty(), "champion.win_bonus", "follows `fitness` here");
+        let makes_bytes = traits.kind == PolicyKind::Bytes;
+        for key in ["network.hidden", "network.memory"] {
+            add(!makes_bytes, key, "makes no networks of bytes");
+        }
+        add(!traits.follows_fitness, "fitness", "learns from rewards");
         add(
             traits.candidates == Candidates::Average,
             "champion.candidates",
             "has only one candidate",
         );
         let shares_envs = matches!((traits.demand)(1), Demand::SharedEnvs(_));
-        let is_on_cpu = !world.uses_gpus() || traits.kind != PolicyKind::Bytes;
+        let is_on_cpu = !world.uses_gpus() || !makes_bytes;
         add(is_on_cpu || shares_envs, "resident", "cannot run on `gpu-resident` here");
         add(
             self.from.is_some(),
@@ -161,9 +183,12 @@ impl Config {
             "starts from a founder here",
         );
         add(
-            spec.symmetry.is_none(),
+            spec.byte_symmetry().is_none(),
             &format!("{algorithm}.symmetric"),
-            &format!("{here}, with no symmetry"),
+            &match spec.symmetry {
+                Some(_) => "has a network with memory, or widths that cannot be symmetric".into(),
+                None => format!("{here}, with no symmetry"),
+            },
         );
         let turns_actions = spec.symmetry.is_some() && matches!(spec.actions, Actions::Discrete(_));
         add(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::env::{Spec, Summary, Tally};
+use crate::env::{Summary, Tally};
 use crate::error::{Result, check_range};
 use crate::learn::Candidates;
 use crate::policy::Policy;
@@ -50,13 +50,14 @@ impl ChampionSettings {
     }
 
     /// Fills in the defaults. Snapshots are hard to tell apart, so they are tested hard, and their wins count.
-    pub(super) fn complete(&mut self, candidates: Candidates, spec: &Spec) {
+    /// `win_bonus` is the world's, unless no bonus applies.
+    pub(super) fn complete(&mut self, candidates: Candidates, win_bonus: Option<f64>) {
         let is_hard = candidates == Candidates::Snapshots;
         if is_hard {
             self.share.get_or_insert(1.0);
         }
-        if spec.can_win {
-            self.win_bonus.get_or_insert(spec.win_bonus.max(if is_hard { 5.0 } else { 0.0 }));
+        if let Some(usual) = win_bonus {
+            self.win_bonus.get_or_insert(usual.max(if is_hard { 5.0 } else { 0.0 }));
         }
         (self.share, self.min_episodes) = (Some(self.share()), Some(self.min_episodes()));
     }

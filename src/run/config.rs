@@ -9,6 +9,7 @@ use super::budget::{Steps, TimeLimit};
 use super::champion::ChampionSettings;
 use super::tables::{self, Operators};
 use crate::backend::{BackendKind, BackendOptions, Cluster, Demand, ResidentTuning, SimdLevel};
+use crate::env::{Fitness, FitnessSettings, NetworkSettings, Topology};
 use crate::error::{Error, Result, check_range};
 use crate::learn::{
     Algorithm, ClassicSettings, DqnSettings, EsSettings, GaSettings, NeatSettings, PpoSettings,
@@ -60,6 +61,10 @@ pub struct Config {
     /// The tables of any other worlds, by name.
     #[serde(skip)]
     pub other_worlds: Table,
+    /// The shape of the networks of bytes.
+    pub network: NetworkSettings,
+    /// What to breed for, if not for the world's own fitness.
+    pub fitness: FitnessSettings,
     /// Used if the algorithm is `ga`.
     pub ga: GaSettings,
     /// Used if the algorithm is `es`.
@@ -169,7 +174,7 @@ impl Config {
 
     /// What its world prefers for its algorithm.
     fn worlds_defaults(&self) -> Result<Table> {
-        let all = self.world()?.learner_defaults().parse().map_err(Error::foreign)?;
+        let all = self.plain_world()?.learner_defaults().parse().map_err(Error::foreign)?;
         Ok(tables::subtable(&all, &self.algorithm.to_string()))
     }
 
@@ -180,8 +185,19 @@ impl Config {
 
     /// The world that it plays in, under its rules.
     pub fn world(&self) -> Result<AnyWorld> {
+        let world = self.plain_world()?;
+        world.with_topology(world.spec().topology.with(&self.network)?)
+    }
+
+    /// The same, with its default networks.
+    pub(super) fn plain_world(&self) -> Result<AnyWorld> {
         let implied = || Ok(worlds::default_for(&self.algorithm.to_string()));
         self.rules_of(self.world.as_deref().map_or_else(implied, worlds::named)?)
+    }
+
+    /// The fitness that it sets, if any.
+    pub(super) fn own_fitness(&self) -> Result<Option<Fitness>> {
+        Fitness::new(&self.fitness, &self.world()?.spec())
     }
 
     fn rules_of(&self, kind: WorldKind) -> Result<AnyWorld> {
@@ -192,6 +208,7 @@ impl Config {
             steps: None,
             population: None,
             threads: None,
+            network: NetworkSettings::default(),
             ..self.clone()
         };
         kind.world(tables::subtable(&plain.to_table()?, kind.table), &self.algorithm.to_string())
@@ -212,6 +229,8 @@ impl Config {
         self.backend_options().validate()?;
         self.tables().validate()?;
         self.champion.validate()?;
+        // The rest of `network`, and `fitness`, wait until the world is certain.
+        Topology::of(&[Topology::MAX_WIDTH]).with(&self.network)?;
         self.world.as_deref().map(worlds::named).transpose()?;
         if let Some((name, _)) = self.other_worlds.iter().find(|(_, rules)| !rules.is_table()) {
             return Err(Error::Invalid(format!("expected `{name}` to be a table")));

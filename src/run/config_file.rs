@@ -7,6 +7,7 @@ use toml::{Table, Value};
 use super::config::{Config, Overrides};
 use super::tables::{self, Operators, subtable};
 use super::{files, opponents};
+use crate::env::NetworkSettings;
 use crate::error::{Error, Result};
 use crate::learn::Algorithm;
 use crate::world::{AnyWorld, WorldKind};
@@ -107,9 +108,12 @@ impl ConfigFile {
         self.sets.get("world").and_then(Value::as_str).map(worlds::named).transpose()
     }
 
-    /// A world under its defaults, and the rules that were set.
+    /// A world under its defaults, and the rules and the network that were set.
     pub fn set_rules(&self, kind: WorldKind) -> Result<AnyWorld> {
-        kind.world(subtable(&self.sets, kind.table), "")
+        let mut rules = subtable(&self.sets, kind.table);
+        let network = NetworkSettings::TABLE;
+        rules.insert(network.into(), subtable(&self.sets, network).into());
+        kind.world(rules, "")
     }
 
     /// The config for a run, with the algorithm and the founder that are given in place of its own,

@@ -1,7 +1,7 @@
 //! When a champion test is due, how large it is, and what it takes to win the title.
 
 use super::champion::{Champion, ChampionSettings, unseen_crash_variance};
-use crate::env::{Ending, Outcome, mean_and_variance};
+use crate::env::{Ending, Fitness, Outcome, mean_and_variance};
 use crate::learn::Candidates;
 
 /// A founder may be far better than its first descendants, so a few lucky lives must not unseat it.
@@ -32,6 +32,7 @@ pub struct Judge {
     growth: f64,
     share: f64,
     win_bonus: f64,
+    fitness: Option<Fitness>,
     has_founder: bool,
     kind: Candidates,
 }
@@ -50,9 +51,15 @@ impl Judge {
             growth: settings.growth,
             share: settings.share(),
             win_bonus: settings.win_bonus.unwrap_or(0.0),
+            fitness: None,
             has_founder,
             kind,
         }
+    }
+
+    /// The same, judging by a fitness of the user's own if there is one.
+    pub fn following(self, fitness: Option<Fitness>) -> Self {
+        Self { fitness, ..self }
     }
 
     /// Whether a test of this size must first find how long its candidates live, since training does not tell.
@@ -83,9 +90,18 @@ impl Judge {
         affordable.clamp(self.fewest_episodes, self.most_episodes)
     }
 
-    /// What a life is worth: its result, with a bonus for a win.
+    /// What a life is worth: by default its result, with a bonus for a win.
     fn merit(&self, life: Outcome) -> f64 {
-        life.result + if life.ending == Ending::WIN { self.win_bonus } else { 0.0 }
+        match self.fitness {
+            Some(fitness) => fitness.of(life),
+            None => life.result + if life.ending == Ending::WIN { self.win_bonus } else { 0.0 },
+        }
+    }
+
+    /// The mean that tolerances are shares of.
+    fn level(&self, champion: &Champion) -> f64 {
+        let score = champion.score();
+        self.fitness.map_or(score.mean, |fitness| fitness.mean(&score))
     }
 
     /// Which of some players did best in the same episodes. The first wins a tie.
@@ -119,9 +135,9 @@ impl Judge {
     /// Judges a final from the challenger's lead in each of its episodes. `first` is the run's first
     /// champion, which is its founder if it has one.
     pub fn verdict(&self, leads: &[f64], first: &Champion, holder: &Champion) -> Verdict {
-        let ((lead, variance), held) = (mean_and_variance(leads), holder.score().mean);
+        let ((lead, variance), held) = (mean_and_variance(leads), self.level(holder));
         let sem = (variance + unseen_crash_variance(held, leads.len() as f64)).sqrt();
-        let above_floor = if self.has_founder { held - first.score().mean } else { f64::INFINITY };
+        let above_floor = if self.has_founder { held - self.level(first) } else { f64::INFINITY };
         let tolerance = above_floor.clamp(FOUNDER_TOLERANCE * held.abs(), TOLERANCE * held.abs());
         // A running average is so seldom worse than the last that any lead is enough, and a small
         // deficit earns more episodes.

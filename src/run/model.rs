@@ -19,8 +19,9 @@ pub struct Model {
 }
 
 impl Model {
-    /// Fails unless the policy fits the world's spaces.
+    /// Fails unless the policy fits the world's spaces. A network of bytes brings its own topology.
     pub fn new(policy: Policy, world: AnyWorld) -> Result<Self> {
+        let world = world.suited_to(&policy);
         policy.check(&world.spec()).map(|()| Self { policy, world })
     }
 

@@ -48,12 +48,13 @@ pub fn read(path: &Path) -> Result<(Policy, Option<AnyWorld>)> {
 pub fn decode(bytes: &[u8]) -> Result<(Policy, AnyWorld)> {
     let Contents { policy, world, rules } = Contents::from_bytes(bytes)?;
     let world = worlds::named(&world)?.world(rules.parse().map_err(Error::foreign)?, "")?;
+    let world = world.suited_to(&policy);
     policy.check(&world.spec()).map(|()| (policy, world))
 }
 
 /// The reverse of [`decode`].
 pub fn encode(policy: &Policy, world: &AnyWorld) -> Result<Vec<u8>> {
-    let rules = toml::to_string(world.rules()).map_err(Error::foreign)?;
+    let rules = toml::to_string(&world.settings()).map_err(Error::foreign)?;
     Contents { policy: policy.clone(), world: world.kind().name.into(), rules }.to_bytes()
 }
 

@@ -130,17 +130,17 @@ impl Run {
         Self::saved(settings, trainer, backend, None)
     }
 
-    fn start(config: Config, claim: impl FnOnce(&Settings) -> Result<Folder>) -> Result<Self> {
-        let config = config.completed()?;
+    fn start(mut config: Config, claim: impl FnOnce(&Settings) -> Result<Folder>) -> Result<Self> {
+        config.validate()?;
         let (world, from) = (config.world()?.kind(), config.from.clone());
         let founder =
             from.as_ref().map(|path| Model::load_with_source(path, Some(world))).transpose()?;
+        let founder = founder.map(|(model, _)| model.agent());
+        founder.iter().for_each(|founder| config.inherit_topology(founder));
         let settings =
-            Settings::new(config, founder.map(|(model, _)| model.agent())).map_err(|problem| {
-                match &from {
-                    Some(path) => Error::content(path, problem),
-                    None => problem,
-                }
+            Settings::new(config.completed()?, founder).map_err(|problem| match &from {
+                Some(path) => Error::content(path, problem),
+                None => problem,
             })?;
         let mut backend = settings.open_backend(Cluster::default())?;
         require_memory(&settings, &backend)?;

@@ -5,7 +5,7 @@ use super::judge::Judge;
 use crate::backend::{Backend, BackendOptions, Cluster};
 use crate::error::{Error, Result};
 use crate::learn::{Setup, Tables};
-use crate::policy::{Policy, PolicyKind};
+use crate::policy::{Policy, PolicyKind, Shape};
 
 /// The program itself, with a graphics driver loaded.
 const PROCESS_BYTES: u64 = 80 << 20;
@@ -19,30 +19,28 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Fails unless the algorithm can play in the world, and can start from the founder.
-    pub fn new(config: Config, founder: Option<Policy>) -> Result<Self> {
-        let (algorithm, world) = (config.algorithm, config.world()?);
+    /// Fails unless the algorithm can play in the world, and can start from the founder, which grows to the run's shape.
+    pub fn new(config: Config, mut founder: Option<Policy>) -> Result<Self> {
+        let (algorithm, world, fitness) =
+            (config.algorithm, config.world()?, config.own_fitness()?);
+        let seed = config.seed.unwrap_or_default();
         algorithm.check(&world)?;
-        if let Some(founder) = &founder {
+        if let Some(founder) = &mut founder {
             let (expected, found) = (algorithm.kind(), founder.kind());
             if expected != found {
                 return Err(Error::Invalid(format!(
                     "expected {expected} for `{algorithm}` to start from, found {found}"
                 )));
             }
+            founder.check(&world.suited_to(founder).spec())?;
+            if let Some(network) = founder.as_bytes() {
+                *founder = network.grown(&Shape::of(&world.spec()), seed)?.into();
+            }
             founder.check(&world.spec())?;
         }
         let judge = Judge::new(&config.champion, algorithm.traits().candidates, founder.is_some());
-        let setup =
-            Setup::new(world, config.seed.unwrap_or_default(), config.population(), founder);
-        let settings = Self { tables: config.tables(), config, setup, judge };
-        match settings.setup.founder.iter().all(|founder| settings.can_have_made(founder)) {
-            true => Ok(settings),
-            false => Err(Error::Invalid(format!(
-                "expected a founder with the layers {:?}",
-                settings.setup.shape.widths()
-            ))),
-        }
+        let setup = Setup { fitness, ..Setup::new(world, seed, config.population(), founder) };
+        Ok(Self { tables: config.tables(), config, setup, judge: judge.following(fitness) })
     }
 
     /// Whether a policy is of the run's kind and shape.
@@ -60,7 +58,10 @@ impl Settings {
         if self.setup.world.uses_gpus() && algorithm.kind() != PolicyKind::Bytes {
             options = options.on_cpu(format_args!("`{algorithm}`"))?;
         }
-        Backend::for_world(&self.setup.world, &options, self.config.demand(cluster.ranks()))
+        let demand = self.config.demand(cluster.ranks());
+        let mut backend = Backend::for_world(&self.setup.world, &options, demand)?;
+        backend.fitness = self.setup.fitness;
+        Ok(backend)
     }
 
     /// An estimate of the most memory that a run takes on this host, but for its history.

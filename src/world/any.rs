@@ -5,15 +5,16 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use toml::Table;
+use toml::{Table, Value};
 
 use super::definition::World;
 use crate::backend::{Backend, BackendOptions, Cpu, Demand, Episodes};
+use crate::env::{NetworkSettings, Spec, Topology};
 use crate::error::{Error, Result};
 use crate::policy::{Network, Policy};
 
 type Load = fn() -> Result<Policy>;
-type Built = (Table, Arc<dyn World>);
+type Built = (Table, Box<dyn World>);
 
 /// A world's entry in [the list](crate::worlds::all).
 #[derive(Clone, Copy)]
@@ -47,7 +48,7 @@ impl WorldKind {
         fn build<W: World>(rules: Table, algorithm: &str) -> Result<Built> {
             let mut rules: W::Rules = rules.try_into().map_err(Error::foreign)?;
             W::complete(&mut rules, algorithm);
-            Ok((Table::try_from(&rules).map_err(Error::foreign)?, Arc::new(W::new(&rules)?)))
+            Ok((Table::try_from(&rules).map_err(Error::foreign)?, Box::new(W::new(&rules)?)))
         }
         Self {
             name,
@@ -65,10 +66,16 @@ impl WorldKind {
     }
 
     /// The world under some rules. Those that are left out get their defaults, which may follow the algorithm.
-    pub fn world(self, rules: Table, algorithm: &str) -> Result<AnyWorld> {
-        let (rules, world) = (self.build)(rules, algorithm)?;
+    /// Among them may be a [`network`](NetworkSettings) table.
+    pub fn world(self, mut rules: Table, algorithm: &str) -> Result<AnyWorld> {
+        let network = rules.remove(NetworkSettings::TABLE).map(Value::try_into);
+        let network = network.transpose().map_err(Error::foreign)?.unwrap_or_default();
+        let (rules, mut world) = (self.build)(rules, algorithm)?;
         world.spec().validate()?;
-        Ok(AnyWorld { kind: self, rules: rules.into(), world })
+        let usual = world.spec().topology;
+        let topology = Some(usual.with(&network)?).filter(|&topology| topology != usual);
+        topology.map(|topology| world.set_topology(topology)).transpose()?;
+        Ok(AnyWorld { kind: self, rules: rules.into(), topology, world: world.into() })
     }
 
     /// The names of its scripted players.
@@ -109,6 +116,8 @@ impl WorldKind {
 pub struct AnyWorld {
     kind: WorldKind,
     rules: Arc<Table>,
+    /// Unless it is the default.
+    topology: Option<Topology>,
     world: Arc<dyn World>,
 }
 
@@ -123,6 +132,18 @@ impl AnyWorld {
         &self.rules
     }
 
+    /// Those, with a `network` table unless that is the default: all that [`WorldKind::world`] needs to make it again.
+    pub fn settings(&self) -> Table {
+        let network = self.topology.into_iter().flat_map(network_table);
+        self.rules().clone().into_iter().chain(network).collect()
+    }
+
+    /// Its spaces, and how its episodes end.
+    pub fn spec(&self) -> Spec {
+        let spec = self.world.spec();
+        Spec { topology: self.topology.unwrap_or(spec.topology), ..spec }
+    }
+
     /// The world itself, if it is of this type.
     pub fn downcast<W: World>(&self) -> Option<&W> {
         (&*self.world as &dyn Any).downcast_ref()
@@ -130,7 +151,21 @@ impl AnyWorld {
 
     /// The same world, with some rules changed.
     pub fn with_rules(&self, changes: Table) -> Result<Self> {
-        self.kind.world(self.rules().clone().into_iter().chain(changes).collect(), "")
+        self.kind.world(self.settings().into_iter().chain(changes).collect(), "")
+    }
+
+    /// The same world, for other networks of bytes.
+    pub fn with_topology(&self, topology: Topology) -> Result<Self> {
+        match topology == self.spec().topology {
+            true => Ok(self.clone()),
+            false => self.with_rules(network_table(topology)),
+        }
+    }
+
+    /// The same world with a policy's own topology, if it has one that the world can have.
+    pub fn suited_to(&self, policy: &Policy) -> Self {
+        let own = policy.as_bytes().and_then(|network| network.shape().topology());
+        own.and_then(|own| self.with_topology(own).ok()).unwrap_or_else(|| self.clone())
     }
 
     /// The rules of its game, which are all but those of its [interface](WorldKind::interface).
@@ -151,7 +186,7 @@ impl AnyWorld {
 
     /// Whether it has the default rules for its spaces.
     pub fn has_default_rules(&self) -> bool {
-        self.kind.each_variant().flatten().any(|usual| usual == *self)
+        self.kind.each_variant().flatten().any(|usual| usual.rules == self.rules)
     }
 
     /// Whether a policy fits its spaces.
@@ -165,6 +200,11 @@ impl AnyWorld {
     }
 }
 
+fn network_table(topology: Topology) -> Table {
+    let settings = Value::try_from(NetworkSettings::from(topology)).expect("TOML holds its keys");
+    Table::from_iter([(NetworkSettings::TABLE.into(), settings)])
+}
+
 impl Deref for AnyWorld {
     type Target = dyn World;
 
@@ -175,7 +215,8 @@ impl Deref for AnyWorld {
 
 impl PartialEq for AnyWorld {
     fn eq(&self, other: &Self) -> bool {
-        (self.kind.name, &self.rules) == (other.kind.name, &other.rules)
+        (self.kind.name, &self.rules, self.topology)
+            == (other.kind.name, &other.rules, other.topology)
     }
 }
 

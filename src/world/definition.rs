@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::view::{Mode, View};
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel};
-use crate::env::{Outcome, Spec, VecEnv};
+use crate::env::{Outcome, Spec, Topology, VecEnv};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::render::Scene;
@@ -37,6 +37,16 @@ pub trait World: Any + Send + Sync {
     where
         Self: Sized,
     {
+    }
+
+    /// Takes another topology for its networks of bytes. By default, only their hidden layers can differ.
+    fn set_topology(&mut self, topology: Topology) -> Result<()> {
+        match topology == Topology::of(topology.hidden()) {
+            true => Ok(()),
+            false => Err(Error::Invalid(
+                "this world has no `network.extra_inputs`, and no `network.memory`".into(),
+            )),
+        }
     }
 
     /// Its rules in a few words. By default they are those that differ from the defaults.
@@ -81,8 +91,14 @@ pub trait World: Any + Send + Sync {
     }
 
     /// Writes a policy's action for each of some observations, if its evaluator would round otherwise than
-    /// an [`Actor`](crate::policy::Actor) does. Returns whether it did.
-    fn act(&self, _policy: &Policy, _observations: &[f32], _actions: &mut [f32]) -> bool {
+    /// an [`Actor`](crate::policy::Actor) does, and brings their [memories](Topology::memory) up to date. Returns whether it did.
+    fn act(
+        &self,
+        _policy: &Policy,
+        _observations: &[f32],
+        _memories: &mut [u8],
+        _actions: &mut [f32],
+    ) -> bool {
         false
     }
 

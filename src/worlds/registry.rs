@@ -3,6 +3,7 @@
 use parking_lot::RwLock;
 
 use super::BUILT_IN;
+use crate::env::{ExtraInputs, Topology};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::world::{AnyWorld, WorldKind};
@@ -42,12 +43,16 @@ pub fn default_for(algorithm: &str) -> WorldKind {
     *BUILT_IN.iter().find(|kind| kind.default_for.contains(&algorithm)).unwrap_or(&BUILT_IN[0])
 }
 
-/// The first of some worlds whose spaces a policy fits, under its default rules.
+/// The first of some worlds whose spaces a policy fits, under its default rules, and with no extra inputs or with all.
 pub fn fitting(policy: &Policy, kinds: &[WorldKind]) -> Result<AnyWorld> {
     let (mut expected, mut misfits) = (Vec::new(), Vec::new());
     for world in kinds.iter().flat_map(|kind| kind.each_variant()) {
-        let world = world?;
+        let world = world?.suited_to(policy);
         let Some(misfit) = policy.misfit(&world.spec()) else { return Ok(world) };
+        let told_all = Topology::new(world.spec().topology.hidden(), ExtraInputs::ALL, 0)?;
+        if let Some(world) = world.with_topology(told_all).ok().filter(|it| it.fits(policy)) {
+            return Ok(world);
+        }
         expected.push(format!("{} ({})", world.spec(), world.kind().name));
         misfits.push(misfit);
     }

@@ -18,7 +18,7 @@ fn the_workloads_have_their_lengths_and_every_snake_its_own_genome() {
         assert!(lengths.contains(&mean), "{workload}: {mean}");
         assert!(snakes().all(|snake| snake.is_alive()));
         assert_eq!(
-            snakes().map(|snake| snake.network.genome().0).collect::<HashSet<_>>().len(),
+            snakes().map(|snake| snake.network.source().genome()).collect::<HashSet<_>>().len(),
             5000
         );
     }

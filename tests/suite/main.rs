@@ -7,12 +7,14 @@ mod command_line;
 mod desktop;
 mod envs;
 mod faithful;
+mod fitness;
 mod grid;
 mod grid_runs;
 mod layers;
 mod learning;
 mod lost_work;
 mod models;
+mod networks;
 mod options;
 #[expect(dead_code, reason = "its `main` is for people")]
 #[path = "../../examples/own_world.rs"]

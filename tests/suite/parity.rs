@@ -6,7 +6,8 @@ use snakepit::arena::{Arena, Engine, Physics, Rules, Stepper};
 use snakepit::backend::{BackendKind, BackendOptions, Episodes, ResidentTuning, SimdLevel};
 
 use crate::support::{
-    Sandbox, cpu, has_adapter, open, original_genome, random_arena, random_genome, rng, tiny,
+    Sandbox, any_topology, cpu, has_adapter, open, original_genome, random_arena, random_genome,
+    rng, tiny,
 };
 
 /// Rules from all over their ranges, and often from the very edges.
@@ -52,23 +53,30 @@ fn any_rules() -> impl Strategy<Value = Rules> {
     )
 }
 
-fn random_arenas(rules: &Rules, seed: u32, count: usize, snakes: usize) -> Vec<Arena> {
-    let physics = Physics::new(rules).unwrap();
+/// Those, with the default network or with any other.
+fn any_physics() -> impl Strategy<Value = Physics> {
+    (any_rules(), prop::option::weighted(0.4, any_topology())).prop_map(|(rules, topology)| {
+        let physics = Physics::new(&rules).unwrap();
+        let topology = topology.unwrap_or(*physics.topology());
+        physics.with_topology(topology).unwrap()
+    })
+}
+
+fn random_arenas(physics: &Physics, seed: u32, count: usize, snakes: usize) -> Vec<Arena> {
     // The work grows with the square of the length.
-    let count = if rules.max_length > 200 { 1 } else { count };
+    let count = if physics.rules().max_length > 200 { 1 } else { count };
     (0..count)
-        .map(|index| random_arena(&physics, u64::from(seed) << 32 | index as u64, snakes))
+        .map(|index| random_arena(physics, u64::from(seed) << 32 | index as u64, snakes))
         .collect()
 }
 
 fn advanced(
-    rules: &Rules,
+    physics: &Physics,
     options: &BackendOptions,
     mut arenas: Vec<Arena>,
     chunks: &[u32],
 ) -> (u64, Vec<Arena>) {
-    let mut engine =
-        Engine::open(Physics::new(rules).unwrap(), options, Default::default()).unwrap();
+    let mut engine = Engine::open(physics.clone(), options, Default::default()).unwrap();
     (chunks.iter().map(|&ticks| engine.advance(&mut arenas, ticks).unwrap()).sum(), arenas)
 }
 
@@ -76,42 +84,47 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn the_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..70usize, snakes in 1..10usize) {
+    fn the_shaders_match_the_cpu(physics in any_physics(), seed: u32, count in 1..70usize, snakes in 1..10usize) {
         if has_adapter() {
-            let arenas = random_arenas(&rules, seed, count, snakes);
-            let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), arenas.clone(), &[12]);
-            prop_assert!(advanced(&rules, &BackendOptions::of(BackendKind::Gpu), arenas, &[1, 7, 4]) == expected);
+            let arenas = random_arenas(&physics, seed, count, snakes);
+            let expected = advanced(&physics, &BackendOptions::of(BackendKind::Cpu), arenas.clone(), &[12]);
+            prop_assert!(advanced(&physics, &BackendOptions::of(BackendKind::Gpu), arenas, &[1, 7, 4]) == expected);
         }
     }
 
     #[test]
-    fn the_resident_shaders_match_the_cpu(rules in any_rules(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
+    fn the_resident_shaders_match_the_cpu(physics in any_physics(), seed: u32, count in 1..120usize, lanes in 1..=16usize, frail: bool) {
         if has_adapter() {
+            let rules = physics.rules().clone();
             let rules = if frail { Rules { hunger: 0.08 * rules.max_health, max_ticks: 16, ..rules } } else { rules };
-            let mut found = random_arenas(&rules, seed, count, 1);
-            let expected = advanced(&rules, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
+            let physics = Physics::new(&rules).unwrap().with_topology(*physics.topology()).unwrap();
+            let mut found = random_arenas(&physics, seed, count, 1);
+            let expected = advanced(&physics, &BackendOptions::of(BackendKind::Cpu), found.clone(), &[20]);
             let resident = ResidentTuning { lanes, ticks: 7, ..ResidentTuning::default() };
-            let mut backend = open(&rules, &BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) });
-            let steps = [3, 17].map(|ticks| Engine::of(&mut backend).unwrap().advance_alone(&mut found, ticks).unwrap()).iter().sum();
+            let options = BackendOptions { resident, ..BackendOptions::of(BackendKind::GpuResident) };
+            let mut engine = Engine::open(physics, &options, Default::default()).unwrap();
+            let steps = [3, 17].map(|ticks| engine.advance_alone(&mut found, ticks).unwrap()).iter().sum();
             prop_assert!((steps, found) == expected);
         }
     }
 
     #[test]
-    fn every_simd_level_matches_one_arena_at_a_time(rules in any_rules(), seed: u32, count in 1..12usize, snakes in prop_oneof![4 => 1..9usize, 1 => Just(19)]) {
-        let arenas = random_arenas(&rules, seed, count, snakes);
-        let (mut expected, mut stepper) = (arenas.clone(), Stepper::new(Physics::new(&rules).unwrap()));
+    fn every_simd_level_matches_one_arena_at_a_time(physics in any_physics(), seed: u32, count in 1..12usize, snakes in prop_oneof![4 => 1..9usize, 1 => Just(19)]) {
+        let arenas = random_arenas(&physics, seed, count, snakes);
+        let (mut expected, mut stepper) = (arenas.clone(), Stepper::new(physics.clone()));
         for arena in &mut expected {
             for _ in 0..12 {
                 stepper.drift(arena).unwrap();
                 let visions = stepper.sense(arena).unwrap();
                 let activities = stepper.think(arena, &visions).unwrap();
+                let living = arena.snakes.iter_mut().zip(&activities).filter(|(snake, _)| snake.is_alive());
+                living.for_each(|(snake, activity)| snake.remember(activity));
                 stepper.act(arena, activities.iter().map(|activity| activity.turn)).unwrap();
             }
         }
         for simd in SimdLevel::available() {
             let options = BackendOptions { simd: Some(simd), ..BackendOptions::of(BackendKind::Cpu) };
-            prop_assert!(advanced(&rules, &options, arenas.clone(), &[5, 7]).1 == expected, "{simd}");
+            prop_assert!(advanced(&physics, &options, arenas.clone(), &[5, 7]).1 == expected, "{simd}");
         }
     }
 }

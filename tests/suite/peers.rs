@@ -9,14 +9,17 @@ use rand::RngExt;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use snakepit::arena::{Arena, PackedNetwork, Physics, Rules, Stepper};
+use snakepit::env::{ExtraInputs, Topology};
 use snakepit::grid::{FloatObserver, Game, Player, Variant};
+use snakepit::gym::ModelActor;
 use snakepit::policy::{Actor, ByteNetwork, NeatNetwork, Policy, Shape};
 use snakepit::run::{Model, SavedRun};
 use snakepit::worlds;
 
 use crate::plain;
 use crate::support::{
-    Printed, Sandbox, available, in_repository, original_genome, random_genome, random_neat, rng,
+    Printed, Sandbox, available, in_repository, original_genome, random_genome, random_neat,
+    random_network, rng,
 };
 
 const EVENTS: &str = "events.out.tfevents.snakepit";
@@ -74,15 +77,42 @@ fn an_exported_arena_snake_turns_as_it_does_here() {
                 arena.replace(stepper.physics(), 0, network.clone());
             }
         }
-        let exported = run_export(&network.genome().clone().into(), &inputs, [48, 1]).concat();
+        let exported = run_export(&network.policy(), &inputs, [48, 1]).concat();
         for (inputs, exported) in inputs.into_iter().zip(&exported) {
-            let exact = plain::think(&network.genome().0, &inputs.try_into().unwrap());
+            let exact = plain::think(network.source().genome(), &inputs.try_into().unwrap());
             assert!((exported - exact).abs() < 1e-3, "{exported} for {exact}");
         }
         let errors = || turns.iter().zip(&exported).map(|(ours, theirs)| (ours - theirs).abs());
         let (mean, worst) = (errors().sum::<f64>() / 3000.0, errors().fold(0.0, f64::max));
         println!("{network:?}: the turn is off by {mean:.4} on average, and {worst:.3} at worst");
         assert!(mean <= 0.015 && worst <= 0.3);
+    }
+}
+
+#[test]
+fn an_export_takes_its_extra_inputs_and_its_memory_and_gives_the_next_memory() {
+    if !has_module("onnxruntime") {
+        return;
+    }
+    let topology = Topology::new(&[9, 40, 20], ExtraInputs::ALL, 6).unwrap();
+    let physics = Physics::new(&Rules::default()).unwrap().with_topology(topology).unwrap();
+    let policy = Policy::from(random_network(&mut rng(1), physics.shape(), 12));
+    let model = Model::new(policy.clone(), physics.world().unwrap()).unwrap();
+    let (mut actor, mut memory) = (ModelActor::new(&model).unwrap(), [0; 6]);
+    let (mut inputs, mut expected) = (Vec::new(), Vec::new());
+    let share = |level: u8| f64::from(level) / 255.0;
+    for step in 0..100 {
+        let (mut observation, mut turn) = ([0.0; 50], [0.0]);
+        (observation[step % 48], observation[48], observation[49]) =
+            (1.0, step as f32 / 255.0, 0.2);
+        inputs
+            .push(Vec::from_iter(observation.map(f64::from).into_iter().chain(memory.map(share))));
+        actor.act_remembering(&observation, &mut memory, &mut turn).unwrap();
+        expected.extend([f64::from(turn[0])].into_iter().chain(memory.map(share)));
+    }
+    let exported = run_export(&policy, &inputs, [56, 7]).concat();
+    for (index, (ours, theirs)) in expected.iter().zip(exported).enumerate() {
+        assert!((ours - theirs).abs() < if index % 7 == 0 { 0.05 } else { 0.006 }, "{index}");
     }
 }
 

@@ -7,6 +7,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use snakepit::arena::{Physics, Rules, compute_shaders};
 use snakepit::backend::ResidentTuning;
+use snakepit::env::{ExtraInputs, Topology};
 
 use crate::support::{Sandbox, available};
 
@@ -18,16 +19,19 @@ fn parse(source: &str) -> (naga::Module, ModuleInfo) {
     (module, info)
 }
 
-/// The renderer's shader, and the compute shaders under rules that change their types.
+/// The renderer's shader, and the compute shaders under rules and networks that change their types.
 fn every_shader() -> Vec<(naga::Module, ModuleInfo)> {
     let rules = [
         Rules::default(),
         Rules { inertia: true, ..Rules::default() },
         Rules { nibbles: 0, max_length: 1, ..Rules::default() },
     ];
-    let compute = rules.iter().flat_map(|rules| {
-        compute_shaders(&Physics::new(rules).unwrap(), ResidentTuning::default())
-    });
+    let topologies =
+        [Topology::of(&[5]), Topology::new(&[40, 64, 20], ExtraInputs::ALL, 9).unwrap()];
+    let plain = |rules: &Rules| Physics::new(rules).unwrap();
+    let others = topologies.map(|topology| plain(&rules[0]).with_topology(topology).unwrap());
+    let all = rules.iter().map(plain).chain(others);
+    let compute = all.flat_map(|physics| compute_shaders(&physics, ResidentTuning::default()));
     let sources = compute.map(|(_, source)| source);
     sources
         .chain([include_str!("../../shaders/draw.wgsl").into()])

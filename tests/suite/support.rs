@@ -8,13 +8,17 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, prop_oneof};
+use proptest::sample::subsequence;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use snakepit::arena::{Arena, Genome, Heading, PackedNetwork, Physics, Point, Rules};
 use snakepit::backend::{Backend, BackendKind, BackendOptions};
+use snakepit::env::{ExtraInput, Topology};
 use snakepit::gpu::adapters;
-use snakepit::policy::{Link, NeatGenome, Node};
+use snakepit::policy::{ByteNetwork, Link, NeatGenome, Node, Shape};
 use snakepit::run::{Model, Overrides, Run};
 use tempfile::TempDir;
 
@@ -115,6 +119,22 @@ pub fn random_genome(rng: &mut impl RngExt, spread: i8) -> Genome {
     Genome(std::array::from_fn(|_| rng.random_range(!spread..=spread) as u8))
 }
 
+/// The same, in any shape.
+pub fn random_network(rng: &mut impl RngExt, shape: &Shape, spread: i8) -> ByteNetwork {
+    let genome = (0..shape.genome_len()).map(|_| rng.random_range(!spread..=spread) as u8);
+    ByteNetwork::new(shape.clone(), genome.collect()).unwrap()
+}
+
+/// Widths from all over their range, and often at the edge of a tile.
+pub fn any_topology() -> impl Strategy<Value = Topology> {
+    let width = prop_oneof![Just(1usize), Just(16), Just(17), Just(64), 1..=64usize];
+    let extra_inputs = subsequence(vec![ExtraInput::Health, ExtraInput::Length], 0..=2);
+    let memory = prop_oneof![Just(0), Just(64), 1..=20usize];
+    (vec(width, 1..=3), extra_inputs, memory).prop_map(|(hidden, extra_inputs, memory)| {
+        Topology::new(&hidden, extra_inputs.into(), memory.min(hidden[hidden.len() - 1])).unwrap()
+    })
+}
+
 /// A feed-forward genome, in which neither ids nor kinds say which node comes first.
 pub fn random_neat(rng: &mut impl RngExt, hidden: u32, links: u32) -> NeatGenome {
     let ids = (64..68).chain((0..hidden).map(|node| 70 + 9 * node));
@@ -140,8 +160,8 @@ pub fn random_neat(rng: &mut impl RngExt, hidden: u32, links: u32) -> NeatGenome
 pub fn random_arena(physics: &Physics, seed: u64, snakes: usize) -> Arena {
     let rng = &mut rng(seed);
     let spread = [8, 30, 127][rng.random_range(0..3)];
-    let networks: Vec<_> =
-        (0..snakes).map(|_| Arc::new(PackedNetwork::new(random_genome(rng, spread)))).collect();
+    let network = |_| PackedNetwork::try_from(random_network(rng, physics.shape(), spread));
+    let networks: Vec<_> = (0..snakes).map(network).map(|it| Arc::new(it.unwrap())).collect();
     let mut arena = Arena::new(physics, seed, networks);
     for snake in &mut arena.snakes {
         snake.heading = Heading::from_radians(rng.random_range(0.0..7.0));

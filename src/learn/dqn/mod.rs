@@ -63,6 +63,7 @@ impl Learner for Dqn {
         steps: 256_000_000,
         demand: Demand::SoloEnvs,
         candidates: Candidates::Snapshots,
+        follows_fitness: false,
         refusal: |world| {
             matches!(world.spec().actions, Actions::Continuous(_))
                 .then_some("values each of a few actions, and these are continuous")

@@ -34,6 +34,8 @@ pub struct Neat {
     generation: u64,
     population: Vec<Policy>,
     species: Vec<Species>,
+    #[serde(default)]
+    adjustments: species::Adjustments,
     innovations: Innovations,
     /// Each genome's games in turn.
     games: Episodes,
@@ -49,6 +51,7 @@ impl Learner for Neat {
         steps: 256_000_000,
         demand: Demand::Episodes,
         candidates: Candidates::Best,
+        follows_fitness: true,
         refusal: |_| None,
     };
 
@@ -74,6 +77,7 @@ impl Learner for Neat {
                 .cpu()
                 .install(|| compile((0..setup.population).into_par_iter().map(genome)))?,
             species: Vec::new(),
+            adjustments: Default::default(),
             innovations,
             games: Episodes::new(setup.population * settings.games),
             candidates: Vec::new(),
@@ -139,7 +143,9 @@ impl Neat {
         let networks = self.population.iter().filter_map(Policy::as_neat);
         let mut ranked: Vec<_> = networks.zip(played.chunks(settings.games)).map(rate).collect();
         ranked.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-        species::speciate(&mut self.species, &ranked, settings);
+        let threshold = self.adjustments.threshold(settings);
+        species::speciate(&mut self.species, &ranked, &NeatSettings { threshold, ..*settings });
+        self.adjustments.follow(self.species.len(), settings);
         self.generation += 1;
         self.population = compile(self.breed(setup, settings, &ranked).into_par_iter())?;
         self.candidates = compile(ranked.into_par_iter().take(MAX_CANDIDATES))?;

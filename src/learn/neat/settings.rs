@@ -12,6 +12,8 @@ pub struct NeatSettings {
     pub games: usize,
     /// A genome joins the first species that is nearer than this.
     pub threshold: f64,
+    /// Unless this is 0, the threshold moves in each generation, toward this many species.
+    pub species: usize,
     /// A species is dropped after this many generations with no new best.
     pub stagnation: u32,
     /// The share of a species, best first, that breeds.
@@ -45,6 +47,7 @@ impl Default for NeatSettings {
         Self {
             games: 2,
             threshold: 2.0,
+            species: 0,
             stagnation: 30,
             parent_share: 0.25,
             crossover_chance: 0.75,
@@ -66,6 +69,7 @@ impl NeatSettings {
     pub(crate) fn validate(&self) -> Result<()> {
         check_range("neat.games", self.games, 1..=1000)?;
         check_range("neat.threshold", self.threshold, 0.0..=1000.0)?;
+        check_range("neat.species", self.species, 0..=super::species::MAX_SPECIES)?;
         check_range("neat.sigma", self.sigma, 0.0..=8.0)?;
         let shares = [
             ("parent_share", self.parent_share),

@@ -7,9 +7,28 @@ use super::settings::NeatSettings;
 use crate::policy::{Link, NeatGenome};
 
 /// Past this many, a genome joins the nearest, so that no threshold makes sorting quadratic.
-const MAX_SPECIES: usize = 256;
+pub const MAX_SPECIES: usize = 256;
 /// What the mean difference of matching weights counts for in a distance.
 const WEIGHT_FACTOR: f64 = 1.5;
+
+/// How many times the threshold has been raised, less how many times it has been lowered.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Adjustments(i8);
+
+impl Adjustments {
+    const FACTOR: f64 = 1.1;
+
+    pub fn threshold(self, settings: &NeatSettings) -> f64 {
+        settings.threshold * libm::pow(Self::FACTOR, self.0.into())
+    }
+
+    /// Moves toward the number of species that is wanted.
+    pub fn follow(&mut self, species: usize, settings: &NeatSettings) {
+        if settings.species > 0 {
+            self.0 = self.0.saturating_add(species.cmp(&settings.species) as i8);
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Species {

@@ -3,6 +3,7 @@
 //! The *mean* of a snake's Gaussian policy is half its first output's sum less its second's. The turn
 //! has its sign and grows with it, and the action noise adds to it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use fearless_simd::Level;
@@ -11,8 +12,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::experience::{Decision, Experience};
-use super::observation::FEATURES;
-use crate::arena::{Genome, HIDDEN, Layer};
+use super::observation::{FEATURES, extra_input};
+use crate::arena::{HIDDEN, INPUTS};
 use crate::genetics::noise::normals;
 use crate::learn::adam::Adam;
 use crate::learn::backprop;
@@ -22,20 +23,14 @@ use crate::policy::mlp::{Activation, Activations, Architecture, Column, SAMPLES}
 use crate::policy::{Shape, WEIGHT_UNIT};
 
 const GAIN: f32 = 1.0 / WEIGHT_UNIT as f32;
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::dna);
-static ACTOR: LazyLock<Architecture> = LazyLock::new(|| Architecture {
-    widths: SHAPE.widths().into(),
-    activation: Activation::CentredLogistic,
-    gain: GAIN,
-});
 static CRITIC: LazyLock<Architecture> = LazyLock::new(|| Architecture {
     widths: vec![FEATURES, 64, 16, 1],
     activation: Activation::LeakyRelu,
     gain: 1.0,
 });
 
-/// The σ of each layer's first weights, and its share of the learning rate. Inputs are few and faint,
-/// so the first layer's weights must be large; the outputs' are multiplied by ten.
+/// The σ of the first weights, and the share of the learning rate, [by layer](by_layer). Inputs are few
+/// and faint, so the first layer's weights must be large; the outputs' are multiplied by ten.
 const INITIAL_SIGMAS: [f32; 3] = [40.0, 16.0, 0.4];
 const RATE_SCALES: [f32; 3] = [6.0, 1.0, 0.3];
 const CRITIC_SIGMA: f32 = 0.15;
@@ -52,6 +47,8 @@ const SHARE: usize = 4 * SAMPLES;
 
 /// One step of learning.
 pub struct Minibatch<'a> {
+    /// The actor's.
+    pub shape: &'a Shape,
     pub experience: &'a Experience,
     /// The decisions to learn from.
     pub batch: &'a [usize],
@@ -72,42 +69,38 @@ pub struct ActorCritic {
 }
 
 impl ActorCritic {
-    pub fn new(rng: &mut Rng, founder: Option<&[u8]>) -> Self {
-        let mut actor = Parameters::zeros(&SHAPE, rng.random());
-        actor.shift(&SHAPE, normals(rng), |layer| INITIAL_SIGMAS[layer]);
+    pub fn new(shape: &Shape, rng: &mut Rng, founder: Option<&[u8]>) -> Self {
+        let mut actor = Parameters::zeros(shape, rng.random());
+        actor.shift(shape, normals(rng), by_layer(shape, INITIAL_SIGMAS));
         // Only the outputs' difference is learnt, so their sum starts at zero, where the turn is keenest.
-        let (first, second) = actor.genes[Layer::Output.genes()].split_at_mut(HIDDEN + 1);
+        let (first, second) = output_neurons(shape, &mut actor.genes);
         second.iter_mut().zip(first).for_each(|(second, first)| *second = -*first);
         Self {
-            actor: founder.map_or(actor, |founder| Parameters::of(&SHAPE, founder)),
+            actor: founder.map_or(actor, |founder| Parameters::of(shape, founder)),
             critic: normals(rng)
                 .take(CRITIC.parameters())
                 .map(|normal| normal * CRITIC_SIGMA)
                 .collect(),
-            optimisers: [&ACTOR, &CRITIC].map(|network| Adam::new(network.parameters(), BETA_1)),
+            optimisers: [&architecture(shape), &CRITIC]
+                .map(|network| Adam::new(network.parameters(), BETA_1)),
         }
     }
 
     /// Whether a saved one is whole.
-    pub fn is_valid(&self) -> bool {
-        let expected = [&ACTOR, &CRITIC].map(|network| network.parameters());
+    pub fn is_valid(&self, shape: &Shape) -> bool {
+        let expected = [&architecture(shape), &CRITIC].map(|network| network.parameters());
         [self.actor.genes.len(), self.critic.len()] == expected
             && self.optimisers.each_ref().map(Adam::parameters) == expected
     }
 
-    /// The actor, in the nearest bytes.
-    pub fn genome(&self) -> Genome {
-        let mut genome = Genome::ZERO;
-        genome.0.copy_from_slice(&self.actor.genome(&SHAPE));
-        genome
-    }
-
     /// Fills in each decision's mean and value.
-    pub fn evaluate(&self, simd: Level, experience: &mut Experience) {
+    pub fn evaluate(&self, simd: Level, shape: &Shape, experience: &mut Experience) {
+        let actor = architecture(shape);
         let mut decisions = std::mem::take(&mut experience.decisions);
         decisions.par_chunks_mut(SAMPLES).enumerate().for_each(|(chunk, decisions)| {
             let inputs = experience.columns((chunk * SAMPLES..).take(decisions.len()));
-            let means = means(&ACTOR.forward(simd, &self.actor.genes, &inputs));
+            let means =
+                means(&actor.forward(simd, &self.actor.genes, &actors_inputs(shape, &inputs)));
             let values = values(&CRITIC.forward(simd, &self.critic, &inputs));
             for (sample, decision) in decisions.iter_mut().enumerate() {
                 (decision.mean, decision.value) = (means[sample], values[sample]);
@@ -134,9 +127,8 @@ impl ActorCritic {
                 .unzip())
         };
         let (actor, critic) = sum(minibatch.batch.par_chunks(SHARE).map(share).unzip());
-        self.actor.shift(&SHAPE, self.optimisers[0].steps(&actor), |layer| {
-            RATE_SCALES[layer] * minibatch.rate
-        });
+        let rates = by_layer(minibatch.shape, RATE_SCALES.map(|scale| scale * minibatch.rate));
+        self.actor.shift(minibatch.shape, self.optimisers[0].steps(&actor), rates);
         if minibatch.includes_critic {
             self.optimisers[1].climb(&mut self.critic, &critic, CRITIC_RATE * minibatch.rate);
         }
@@ -159,12 +151,14 @@ impl ActorCritic {
             })
         };
         let actor = || {
-            let activations = ACTOR.forward(simd, &self.actor.genes, &inputs);
+            let (actor, inputs) =
+                (architecture(minibatch.shape), actors_inputs(minibatch.shape, &inputs));
+            let activations = actor.forward(simd, &self.actor.genes, &inputs);
             let on_mean = slopes(means(&activations), &|decision, mean| {
                 objective_slope(decision, advantage(decision), mean, minibatch.sigma * GAIN)
             });
             let on_outputs = vec![on_mean, on_mean.map(|slope| -slope)];
-            backprop::gradient(&ACTOR, simd, &self.actor.genes, (&inputs, &activations), on_outputs)
+            backprop::gradient(&actor, simd, &self.actor.genes, (&inputs, &activations), on_outputs)
         };
         let critic = || {
             let activations = CRITIC.forward(simd, &self.critic, &inputs);
@@ -175,6 +169,39 @@ impl ActorCritic {
         };
         if minibatch.includes_critic { rayon::join(actor, critic) } else { (actor(), Vec::new()) }
     }
+}
+
+fn architecture(shape: &Shape) -> Architecture {
+    Architecture {
+        widths: shape.widths().into(),
+        activation: Activation::CentredLogistic,
+        gain: GAIN,
+    }
+}
+
+/// The function from a layer to its size: the first, that of a later hidden layer, or the outputs'.
+/// The last two are smaller where they sum more neurons than the default network's do.
+fn by_layer(shape: &Shape, [first, later, outputs]: [f32; 3]) -> impl Fn(usize) -> f32 {
+    let widths = shape.widths();
+    move |layer| {
+        let size = if layer + 2 < widths.len() { later } else { outputs };
+        if layer == 0 { first } else { size * (HIDDEN as f32 / widths[layer] as f32).sqrt() }
+    }
+}
+
+/// The weights and the bias of each of the two outputs.
+pub fn output_neurons<'a, T>(shape: &Shape, genes: &'a mut [T]) -> (&'a mut [T], &'a mut [T]) {
+    let (outputs, inputs) = shape.layers().last().unwrap_or_default();
+    genes[outputs].split_at_mut(inputs + 1)
+}
+
+/// What the snake itself is told, of the critic's features.
+fn actors_inputs<'a>(shape: &Shape, features: &'a [Column]) -> Cow<'a, [Column]> {
+    let mut inputs = Cow::from(&features[..INPUTS]);
+    for input in shape.extra_inputs.iter() {
+        inputs.to_mut().push(extra_input(input, features));
+    }
+    inputs
 }
 
 fn means(actor: &Activations) -> Column {
@@ -198,30 +225,36 @@ fn objective_slope(decision: &Decision, advantage: f32, mean: f32, sigma: f32) -
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::super::observation::observe;
     use super::*;
-    use crate::arena::engine::EXPERT;
+    use crate::arena::engine::{EXPERT, in_shape};
     use crate::arena::{Arena, PackedNetwork, Physics, Rules, Stepper};
+    use crate::env::{ExtraInputs, Topology};
 
     #[test]
     fn the_actor_is_the_snakes_own_network() {
-        let (rules, actor) = (Rules::default(), Parameters::of(&SHAPE, &EXPERT.0));
-        let mut stepper = Stepper::new(Physics::new(&rules).unwrap());
-        let mut arena = Arena::new(stepper.physics(), 1, [Arc::new(PackedNetwork::new(EXPERT))]);
-        for _ in 0..40 {
-            (0..100).for_each(|_| stepper.tick(&mut arena, None).unwrap());
-            let visions = stepper.sense(&arena).unwrap();
-            let inputs =
-                observe(&rules, &arena, &visions[0]).features().map(|feature| [feature; SAMPLES]);
-            let sums = &ACTOR.forward(Level::new(), &actor.genes, &inputs)[2];
-            for (sum, output) in
-                sums.iter().zip(stepper.think(&arena, &visions).unwrap()[0].outputs)
-            {
-                assert!((1.0 / (1.0 + f64::from(-sum[0]).exp()) - output).abs() < 0.03);
+        let large = Topology::new(&[20, 40, 9], ExtraInputs::ALL, 0).unwrap();
+        for topology in [Topology::of(&[HIDDEN, HIDDEN]), large] {
+            let physics = Physics::new(&Rules::default()).unwrap().with_topology(topology).unwrap();
+            let (shape, genome) = (physics.shape(), in_shape(&physics, EXPERT));
+            let (actor, mut stepper) =
+                (Parameters::of(shape, &genome), Stepper::new(physics.clone()));
+            let mut arena = Arena::new(&physics, 1, [PackedNetwork::bred(&physics, genome)]);
+            while arena.is_alive() && arena.tick < 4000 {
+                let visions = stepper.sense(&arena).unwrap();
+                let features = observe(physics.rules(), &arena, &visions[0]).features();
+                let features = features.map(|feature| [feature; SAMPLES]);
+                let inputs = actors_inputs(shape, &features);
+                let sums = architecture(shape).forward(Level::new(), &actor.genes, &inputs);
+                let activity = stepper.think(&arena, &visions).unwrap().remove(0);
+                for (sum, output) in sums[sums.len() - 1].iter().zip(activity.outputs) {
+                    assert!((1.0 / (1.0 + f64::from(-sum[0]).exp()) - output).abs() < 0.03);
+                }
+                for (sum, &level) in sums[0].iter().zip(&activity.hidden[0]) {
+                    assert!((255.0 * (sum[0] + 0.5) - f32::from(level)).abs() < 2.0);
+                }
+                (0..100).for_each(|_| stepper.tick(&mut arena, None).unwrap());
             }
         }
-        assert!(arena.is_alive());
     }
 }

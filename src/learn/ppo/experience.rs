@@ -19,8 +19,9 @@ pub struct Decision {
     pub meals: u32,
     /// The rest is filled in once the round has been played. This is the [mean](super::actor_critic) of its policy.
     pub mean: f32,
-    /// The critic's forecast of the discounted reward, and what it fell short by.
+    /// The critic's forecast of the discounted reward.
     pub value: f32,
+    /// What that fell short by. Until then, it is what a fitness of the user's own adds to the meals.
     pub advantage: f32,
 }
 
@@ -50,6 +51,7 @@ impl Experience {
     pub fn find_advantages(&mut self, settings: &PpoSettings, arenas: usize) {
         let (discount, trace) = (settings.discount as f32, settings.trace as f32);
         let played = self.decisions.len() - arenas;
+        self.decisions[played..].iter_mut().for_each(|decision| decision.advantage = 0.0);
         for index in (0..played).rev() {
             let (next, decision) = (self.decisions[index + arenas], &mut self.decisions[index]);
             let future = match Death::of_code(decision.death.into()) {
@@ -59,7 +61,8 @@ impl Experience {
                 // The tick limit is no fault of the snake's, and it could not see it coming.
                 Some(Death::Timeout) => discount * decision.value,
             };
-            decision.advantage = decision.meals as f32 + future - decision.value;
+            decision.advantage =
+                decision.meals as f32 + decision.advantage + future - decision.value;
         }
         self.decisions.truncate(played);
         self.observations.truncate(played);

@@ -24,14 +24,14 @@ use super::parameters::Parameters;
 use super::schedule;
 use super::streams::{self, Purpose};
 use crate::arena::batch::Batch;
-use crate::arena::{Arena, ArenaWorld, Engine, Genome, HIDDEN, Layer, PackedNetwork, Physics};
+use crate::arena::{Arena, ArenaWorld, Engine, PackedNetwork, Physics, Snake};
 use crate::backend::{Backend, Demand};
 use crate::env::{MAX_COUNT, Tally};
 use crate::error::Result;
 use crate::genetics::noise::Noise;
-use crate::policy::{ByteNetwork, Policy, PolicyKind};
+use crate::policy::{ByteNetwork, Policy, PolicyKind, Shape};
 use crate::worlds::snake::Death;
-use actor_critic::{ActorCritic, Minibatch};
+use actor_critic::{ActorCritic, Minibatch, output_neurons};
 use experience::{Decision, Experience};
 use observation::{Observation, observe};
 
@@ -76,19 +76,19 @@ impl Learner for Ppo {
         steps: 256_000_000,
         demand: Demand::SoloEnvs,
         candidates: Candidates::Average,
-        refusal: |world| {
-            world
-                .downcast::<ArenaWorld>()
-                .is_none()
-                .then_some("explores by biasing a snake's turn, and its critic reads the arena")
+        follows_fitness: true,
+        refusal: |world| match (world.downcast::<ArenaWorld>(), world.spec().topology.memory()) {
+            (None, _) => Some("explores by biasing a snake's turn, and its critic reads the arena"),
+            (_, 1..) => Some("learns from single ticks, so it cannot train `network.memory`"),
+            _ => None,
         },
     };
 
     fn new(setup: &Setup, _: &PpoSettings, backend: &mut Backend) -> Result<Self> {
-        let actor_critic =
-            ActorCritic::new(&mut streams::breeder(&[setup.seed]), setup.founders_genome());
-        let network = Arc::new(PackedNetwork::new(actor_critic.genome()));
+        let rng = &mut streams::breeder(&[setup.seed]);
+        let actor_critic = ActorCritic::new(&setup.shape, rng, setup.founders_genome());
         let (births, physics) = (setup.population as u64, Engine::of(backend)?.physics());
+        let network = PackedNetwork::bred(physics, actor_critic.actor.genome(&setup.shape));
         Ok(Self {
             round: 0,
             phase: Phase::Deciding,
@@ -108,7 +108,7 @@ impl Learner for Ppo {
     fn footprint(setup: &Setup, _: &PpoSettings, backend: &Backend) -> u64 {
         let Some(ArenaWorld { physics }) = setup.world.downcast() else { return 0 };
         let decisions = 2 * (DECISIONS + 1) * (size_of::<Decision>() + size_of::<Observation>());
-        let each = physics.rules().footprints().iter().sum::<u64>() + decisions as u64;
+        let each = physics.footprints().iter().sum::<u64>() + decisions as u64;
         setup.population as u64 * each + backend.footprint(setup.population)
     }
 
@@ -134,7 +134,7 @@ impl Learner for Ppo {
             && [decisions.len(), observations.len()] == [made * population; 2]
             && [self.round, self.births, self.steps].iter().all(|&count| count < MAX_COUNT)
             && self.arenas.iter().all(|arena| arena.is_valid(physics, 1))
-            && self.actor_critic.is_valid()
+            && self.actor_critic.is_valid(&setup.shape)
             && self.average.is_valid(&setup.shape)
             && self.lives.is_valid()
     }
@@ -195,22 +195,27 @@ impl Ppo {
         let shares = self.experience.observations[made..].par_chunks_mut(OBSERVED_TOGETHER);
         cpu.install(|| shares.zip(self.arenas.par_chunks(OBSERVED_TOGETHER)).for_each(observe_all));
         let rng = &mut streams::breeder(&[setup.seed, self.round, made as u64]);
-        let (distribution, genome) = (Noise::new(settings.sigma), self.actor_critic.genome());
+        let (distribution, genome) =
+            (Noise::new(settings.sigma), self.actor_critic.actor.genome(&setup.shape));
         let mut networks = [const { None }; 256];
         for arena in &mut self.arenas {
             let (noise, snake) = (distribution.sample(rng), &mut arena.snakes[0]);
-            let network = networks[usize::from(noise as u8)]
-                .get_or_insert_with(|| Arc::new(PackedNetwork::new(with_noise(&genome, noise))));
+            let network = networks[usize::from(noise as u8)].get_or_insert_with(|| {
+                PackedNetwork::bred(physics, with_noise(&setup.shape, &genome, noise))
+            });
             snake.network = Arc::clone(network);
             self.experience.decisions.push(Decision {
                 noise: noise.into(),
                 meals: snake.eaten,
+                advantage: -bonus(setup, snake),
                 ..Decision::default()
             });
         }
         self.phase = Phase::Playing { ticks_left: settings.decision_ticks };
         if made == DECISIONS * count {
-            cpu.install(|| self.actor_critic.evaluate(cpu.level, &mut self.experience));
+            cpu.install(|| {
+                self.actor_critic.evaluate(cpu.level, &setup.shape, &mut self.experience)
+            });
             self.experience.find_advantages(settings, count);
             self.phase = Phase::Learning { minibatch: 0 };
         }
@@ -233,6 +238,7 @@ impl Ppo {
             // Until now, `meals` held those before the decision.
             (decision.meals, decision.death) =
                 (snake.eaten - decision.meals, Death::code(snake.death) as u16);
+            decision.advantage += bonus(setup, snake);
             if let Some(outcome) = snake.outcome() {
                 self.lives.add(outcome);
                 *arena = new_arena(engine.physics(), [setup.seed, self.births], &snake.network);
@@ -251,6 +257,7 @@ impl Ppo {
         let batch: Vec<_> =
             runs.map(|start| start + (rng.random_range(0..BATCHES) + number) % BATCHES).collect();
         let minibatch = Minibatch {
+            shape: &setup.shape,
             experience: &self.experience,
             batch: &batch,
             sigma: settings.sigma as f32,
@@ -286,13 +293,26 @@ fn new_arena(physics: &Physics, place: [u64; 2], network: &Arc<PackedNetwork>) -
     Arena::new(physics, streams::seed(Purpose::Training, &place), [Arc::clone(network)])
 }
 
+/// What a fitness of the user's own makes a life worth so far, beyond its meals.
+///
+/// The critic's rate and the penalties suit rewards of about 1 for each meal's worth of ticks, so the
+/// fitness is scaled to that.
+fn bonus(setup: &Setup, snake: &Snake) -> f32 {
+    const TICKS_PER_MEAL: f64 = 250.0;
+    const MEALS_PER_ENDING: f64 = 50.0;
+    let Some(fitness) = setup.fitness else { return 0.0 };
+    let per_tick = fitness.ticks.abs().max(fitness.turning.abs());
+    let scale = (TICKS_PER_MEAL * per_tick).max(fitness.largest_ending() / MEALS_PER_ENDING);
+    (snake.fitness(&fitness) / scale.max(fitness.result.abs()) - f64::from(snake.eaten)) as f32
+}
+
 /// A genome that turns further by some noise.
-fn with_noise(genome: &Genome, noise: i8) -> Genome {
-    let mut genome = genome.clone();
-    for (neuron, noise) in
-        genome.0[Layer::Output.genes()].chunks_mut(HIDDEN + 1).zip([noise, -noise])
-    {
-        neuron[HIDDEN] = (neuron[HIDDEN] as i8).saturating_add(noise) as u8;
+fn with_noise(shape: &Shape, genome: &[u8], noise: i8) -> Vec<u8> {
+    let mut genome = genome.to_vec();
+    let (up, down) = output_neurons(shape, &mut genome);
+    for (neuron, noise) in [(up, noise), (down, -noise)] {
+        let bias = &mut neuron[neuron.len() - 1];
+        *bias = (*bias as i8).saturating_add(noise) as u8;
     }
     genome
 }

@@ -4,11 +4,17 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::arena::units::Point;
 use crate::arena::{Arena, INPUTS, Rules, Vision};
+use crate::env::ExtraInput;
+use crate::policy::mlp::Column;
 
 /// The nearest nibbles that are observed, and the places along the body.
 const LANDMARKS: usize = 4;
 /// The network's inputs, five figures, and three for the arena's centre and for each landmark.
 pub const FEATURES: usize = INPUTS + 5 + 3 * (1 + 2 * LANDMARKS);
+
+/// The first two figures are the length's share and the health's, times a gain, less a centre.
+const LENGTH: [f64; 2] = [4.0, 1.7];
+const HEALTH: [f64; 2] = [3.0, 2.0];
 
 /// An arena's features. A round keeps one for each decision, so what the snake sees stays in bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,6 +33,15 @@ impl Observation {
         features[INPUTS..].copy_from_slice(&self.unseen);
         features
     }
+}
+
+/// One of a snake's extra inputs, from the features of some observations.
+pub fn extra_input(input: ExtraInput, features: &[Column]) -> Column {
+    let (figure, [gain, centre]) = match input {
+        ExtraInput::Length => (0, LENGTH),
+        ExtraInput::Health => (1, HEALTH),
+    };
+    features[INPUTS + figure].map(|feature| (feature + centre as f32) / gain as f32)
 }
 
 /// Observes an arena of one snake.
@@ -55,8 +70,8 @@ pub fn observe(rules: &Rules, arena: &Arena, vision: &Vision) -> Observation {
     let centre =
         place(Point::from_pixels([rules.width, rules.height].map(|side| f64::from(side) / 2.0)));
     let figures = [
-        4.0 * length as f64 / f64::from(rules.max_length) - 1.7,
-        3.0 * snake.health.points() / rules.max_health - 2.0,
+        LENGTH[0] * length as f64 / f64::from(rules.max_length) - LENGTH[1],
+        HEALTH[0] * snake.health.points() / rules.max_health - HEALTH[1],
         // Twice the heading, since the arena looks the same after a half turn.
         cos * cos - sin * sin,
         2.0 * cos * sin,

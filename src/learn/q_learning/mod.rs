@@ -50,6 +50,7 @@ impl Learner for QLearning {
         steps: 64_000_000,
         demand: Demand::SoloEnvs,
         candidates: Candidates::Best,
+        follows_fitness: false,
         refusal: |world| {
             let reason = "lists each action's value in each state, and here the states are too many or the actions continuous";
             QTable::size(&world.spec()).is_none().then_some(reason)

@@ -48,12 +48,16 @@ pub fn own_mlp(file: &[u8]) -> Option<Mlp> {
     (mlp(&network) == file).then_some(network)
 }
 
+/// Any memory is the last of its inputs, and the last of its outputs.
 pub fn bytes(network: &ByteNetwork) -> Vec<u8> {
     let (mlp, [inputs, outputs]) = (network.to_mlp(), network.shape().ends());
-    let (mut model, mut value) = (Builder::new(inputs), Builder::INPUT.to_owned());
+    let memory = network.shape().memory;
+    let (mut model, mut value) = (Builder::new(inputs + memory), Builder::INPUT.to_owned());
+    let mut hidden = String::new();
     for (index, matrix) in matrices(&mlp).enumerate() {
         if index > 0 {
             value = model.apply("Sigmoid", &[&value]);
+            hidden.clone_from(&value);
         }
         value = match network.shape().is_paired {
             true => dense(&mut model, &value, (&matrix / WEIGHT_UNIT as f32).view()),
@@ -67,9 +71,13 @@ pub fn bytes(network: &ByteNetwork) -> Vec<u8> {
         let pairs = model.apply("Sigmoid", &[&value]);
         let actions = dense(&mut model, &pairs, gains.view());
         let [least, most] = [-1.0, 1.0].map(|limit| model.constant(arr0(limit).view().into_dyn()));
-        model.apply("Clip", &[&actions, &least, &most]);
+        value = model.apply("Clip", &[&actions, &least, &most]);
     }
-    model.finish(outputs)
+    if memory > 0 {
+        let remembered = model.columns(&hidden, 0..memory);
+        model.join(&[&value, &remembered]);
+    }
+    model.finish(outputs + memory)
 }
 
 /// Adds one input's products at a time, and then the biases.

@@ -71,7 +71,7 @@ type Genome = ByteBuf;
 /// A learner's settings, as TOML.
 type Settings = String;
 /// What a snake ate, and its genome.
-type Candidate = (u32, Genome);
+type Candidate = (u32, SnakesGenome);
 
 // The run.
 data! {
@@ -134,9 +134,11 @@ data! {
         snakes: Vec<Snake>, nibbles: Vec<Nibble>, tick: u64, rng: Rng, replaced: Vec<(u64, Snake)>,
     }
     struct Snake {
-        network: Genome, segments: Vec<Point>, velocities: Vec<Point>, heading: i32, health: i32,
+        network: SnakesGenome, segments: Vec<Point>, velocities: Vec<Point>, heading: i32, health: i32,
         eaten: u32, age: u32, death: Option<Death>,
     }
+    #[serde(into = "ByteNetwork")]
+    struct SnakesGenome(Genome);
     struct Nibble { position: Point, velocity: Point }
     struct Point { x: i32, y: i32 }
     struct Rng { key: [u32; 2], counter: u32 }
@@ -231,8 +233,9 @@ data! {
 data! {
     #[serde(rename_all = "lowercase")]
     enum Network {
-        Bytes { shape: Shape, genome: Genome }, Neat(NeatGenome), Onnx(ByteBuf),
+        Bytes(ByteNetwork), Neat(NeatGenome), Onnx(ByteBuf),
     }
+    struct ByteNetwork { shape: Shape, genome: Genome }
     struct Shape { widths: Vec<u64>, is_paired: bool }
     struct NewGenome { inputs: u32, outputs: u32, fitness: f64, nodes: Vec<Node>, links: Vec<Link> }
     struct NewTally {
@@ -241,13 +244,16 @@ data! {
     struct NewOutcome { result: f64, ticks: u32, ending: u8, fitness: f64 }
 }
 
+impl From<SnakesGenome> for ByteNetwork {
+    fn from(SnakesGenome(genome): SnakesGenome) -> Self {
+        Self { shape: Shape { widths: vec![48, 16, 16, 2], is_paired: true }, genome }
+    }
+}
+
 impl From<Policy> for Network {
     fn from(policy: Policy) -> Self {
         match policy {
-            Policy::Arena(genome) => Self::Bytes {
-                shape: Shape { widths: vec![48, 16, 16, 2], is_paired: true },
-                genome,
-            },
+            Policy::Arena(genome) => Self::Bytes(SnakesGenome(genome).into()),
             Policy::Grid(Pilot::Neat(genome)) => Self::Neat(genome),
             Policy::Grid(Pilot::Dqn(file)) => Self::Onnx(file),
         }

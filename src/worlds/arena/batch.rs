@@ -151,7 +151,7 @@ impl Batch {
     pub fn decide(&mut self, physics: &Physics) {
         for block in &mut self.blocks[..self.used] {
             sense::sense(self.level, block, physics, &mut self.sensors);
-            think::think(self.level, block, &self.sensors.visions, &mut self.activations);
+            think::think(self.level, physics, block, &self.sensors.visions, &mut self.activations);
         }
     }
 

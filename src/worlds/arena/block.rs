@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::lanes::{LANES, LaneSet, PointRow, Row};
-use super::network::{PackedNetwork, Weights};
+use super::network::{PackedNetwork, fill_words};
 use super::physics::Physics;
 use super::state::{Nibble, Snake};
 use super::tables::{TABLES, Tables, direction_of};
@@ -41,6 +41,9 @@ pub struct Block {
     pub(super) facing: Row,
     pub(super) health: Row,
     pub(super) age: Row,
+    pub(super) turned: Row,
+    /// Four levels in each word.
+    pub memory: Vec<Row>,
     pub(super) stride: Row,
     pub(super) agility: Row,
     /// What each snake has decided for this tick.
@@ -60,6 +63,7 @@ impl Block {
         self.segments.resize(1, PointRow::default());
         self.velocities.resize(physics.rules().inertia.into(), PointRow::default());
         self.nibbles.resize(physics.rules().nibbles as usize, NibbleRow::default());
+        self.memory.resize(physics.layout.memory_words(), Row::default());
     }
 
     pub(super) fn reserve(&mut self, physics: &Physics) {
@@ -109,6 +113,8 @@ impl Block {
         self.aim(lane, &TABLES);
         self.health[lane] = snake.health.0;
         self.age[lane] = snake.age as i32;
+        self.turned[lane] = snake.turned as i32;
+        self.load_memory(lane, &snake.memory);
         self.stride[lane] = physics.gaits[length].stride;
         self.agility[lane] = physics.gaits[length].agility;
     }
@@ -133,6 +139,30 @@ impl Block {
         snake.heading = Heading(self.heading[lane]);
         snake.health = Health(self.health[lane]);
         snake.age = self.age[lane] as u32;
+        snake.turned = self.turned[lane] as u32;
+        self.store_memory(lane, &mut snake.memory);
+    }
+
+    #[inline(always)]
+    pub(super) fn load_memory(&mut self, lane: usize, levels: &[u8]) {
+        fill_words(self.memory.iter_mut().map(|row| &mut row[lane]), bytemuck::cast_slice(levels));
+    }
+
+    #[inline(always)]
+    pub(super) fn store_memory(&self, lane: usize, levels: &mut [u8]) {
+        let kept = self.memory.iter().flat_map(|row| row[lane].to_ne_bytes());
+        levels.iter_mut().zip(kept).for_each(|(level, kept)| *level = kept);
+    }
+
+    /// Each lane's word of extra inputs.
+    #[inline]
+    pub fn extra_inputs(&self, physics: &Physics) -> Row {
+        let word = |lane| physics.extra_levels(Health(self.health[lane]), self.length[lane]).word();
+        if physics.layout.extra_words() == 0 {
+            Row::default()
+        } else {
+            Row(std::array::from_fn(word))
+        }
     }
 
     pub(super) fn store_nibbles(&self, lane: usize, nibbles: &mut [Nibble]) {
@@ -152,7 +182,7 @@ impl Block {
     /// # Panics
     /// If the lane is empty.
     #[inline(always)]
-    pub(super) fn weights(&self, lane: usize) -> &Weights {
+    pub(super) fn weights(&self, lane: usize) -> &[Row] {
         &self.networks[lane].as_ref().expect("a living lane has a network").weights
     }
 

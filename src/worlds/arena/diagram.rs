@@ -1,9 +1,11 @@
-//! The 48-16-16-2 network, live.
+//! A snake's network, live.
 
-use egui::{Align2, Rect, Ui, lerp, pos2, vec2};
+use egui::{Align2, Color32, Painter, Rect, Ui, lerp, pos2, vec2};
 
-use super::genome::{Genome, Layer, SECTORS};
+use super::genome::SECTORS;
+use super::physics::Physics;
 use super::sense::{Kind, Vision};
+use super::state::Snake;
 use super::think::Activity;
 use crate::render::theme;
 use crate::render::wiring::{self, Neuron};
@@ -11,63 +13,98 @@ use crate::render::wiring::{self, Neuron};
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 38.0;
 
-pub fn diagram(ui: &mut Ui, genome: &Genome, vision: &Vision, activity: &Activity) {
+/// Some inputs that have one name.
+struct Group {
+    name: &'static str,
+    colour: Color32,
+    levels: Vec<u8>,
+    /// How far round they are turned, so that the snake's left is at the top.
+    rotation: usize,
+}
+
+pub fn diagram(
+    ui: &mut Ui,
+    physics: &Physics,
+    snake: &Snake,
+    vision: &Vision,
+    activity: &Activity,
+) {
     let (painter, whole) = wiring::well(ui);
-    let layers = lay_out(whole.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0)), vision, activity);
-    for (pair, layer) in layers.windows(2).zip(Layer::ALL) {
-        let wires = pair[1].iter().zip(genome.neurons(layer)).flat_map(|(to, (weights, _))| {
+    let area = whole.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0));
+    let mut layers = vec![inputs(&painter, area, &groups(physics, snake, vision))];
+    let across =
+        |layer: usize| ((layer + 1) as f32 / (activity.hidden.len() + 1) as f32).powf(0.85);
+    layers.extend(activity.hidden.iter().enumerate().map(|(at, it)| hidden(area, across(at), it)));
+    layers.push(outputs(&painter, area, activity));
+    for (pair, neurons) in layers.windows(2).zip(snake.network.source().layers()) {
+        let wires = pair[1].iter().zip(neurons).flat_map(|(to, (weights, _))| {
             pair[0].iter().zip(weights).map(move |(from, &weight)| (from, to, weight.into()))
         });
         wiring::wires(&painter, &wires.collect::<Vec<_>>());
     }
     layers.iter().flatten().for_each(|neuron| neuron.draw(&painter));
-
-    let label = |at, align, text: &str, colour| wiring::label(&painter, at, align, text, colour);
-    for (kind, inputs) in Kind::ALL.into_iter().zip(layers[0].chunks(SECTORS)) {
-        label(inputs[0].at - vec2(9.0, 4.0), Align2::RIGHT_CENTER, kind.into(), kind.colour());
-    }
-    for (output, side) in layers[3].iter().zip(["right", "left"]) {
-        label(output.at + vec2(14.0, 0.0), Align2::LEFT_CENTER, side, theme::MUTED);
-    }
-    let turn = format!("turn {:+.2}", activity.turn.share());
-    label(whole.right_bottom() - vec2(8.0, 6.0), Align2::RIGHT_BOTTOM, &turn, theme::MUTED);
+    let (corner, turn) = (whole.right_bottom() - vec2(8.0, 6.0), activity.turn.share());
+    wiring::label(
+        &painter,
+        corner,
+        Align2::RIGHT_BOTTOM,
+        &format!("turn {turn:+.2}"),
+        theme::MUTED,
+    );
 }
 
-/// The inputs and the three layers, in the genome's order. The snake's left is at the top.
-fn lay_out(area: Rect, vision: &Vision, activity: &Activity) -> [Vec<Neuron>; 4] {
-    let place =
-        |across: f32, down: f32| pos2(lerp(area.x_range(), across), lerp(area.y_range(), down));
-    let level = |level: u8| f32::from(level) / 255.0;
-    let input = |(index, activation): (usize, u8)| {
-        // One empty row parts each kind from the next.
-        let row = index / SECTORS * (SECTORS + 1) + (index + SECTORS / 2) % SECTORS;
-        let at = place(0.0, (row as f32 + 0.5) / (3 * SECTORS + 2) as f32);
-        Neuron {
-            at,
-            activation: level(activation),
-            colour: Kind::ALL[index / SECTORS].colour(),
-            radius: (area.height() / 130.0).min(4.0),
-        }
+/// In the genome's order.
+fn groups(physics: &Physics, snake: &Snake, vision: &Vision) -> Vec<Group> {
+    let inputs = vision.inputs();
+    let seen = Kind::ALL.into_iter().zip(inputs.chunks(SECTORS)).map(|(kind, levels)| Group {
+        name: kind.into(),
+        colour: kind.colour(),
+        levels: levels.into(),
+        rotation: SECTORS / 2,
+    });
+    let own = |name, levels| Group { name, colour: theme::TEXT, levels, rotation: 0 };
+    let extras = physics.topology().extra_inputs().iter().zip(snake.extra_levels(physics).0);
+    let memory = (!snake.memory.is_empty()).then(|| own("recall", snake.memory.clone()));
+    seen.chain(extras.map(|(input, level)| own(input.into(), vec![level]))).chain(memory).collect()
+}
+
+/// Lays out and names the inputs. An empty row parts each group from the next.
+fn inputs(painter: &Painter, area: Rect, groups: &[Group]) -> Vec<Neuron> {
+    let rows = groups.iter().map(|group| group.levels.len() + 1).sum::<usize>() - 1;
+    let (height, mut first, mut neurons) = (area.height() / rows as f32, 0, Vec::new());
+    let at = |row: f32| pos2(area.left(), area.top() + height * (row + 0.5));
+    for &Group { name, colour, ref levels, rotation } in groups {
+        let middle = at(first as f32 + (levels.len() - 1) as f32 / 2.0);
+        wiring::label(painter, middle - vec2(9.0, 0.0), Align2::RIGHT_CENTER, name, colour);
+        neurons.extend(levels.iter().enumerate().map(|(index, &level)| Neuron {
+            at: at((first + (index + rotation) % levels.len()) as f32),
+            activation: f32::from(level) / 255.0,
+            colour,
+            radius: (0.38 * height).min(4.0),
+        }));
+        first += levels.len() + 1;
+    }
+    neurons
+}
+
+fn hidden(area: Rect, across: f32, levels: &[u8]) -> Vec<Neuron> {
+    let height = 0.86 * area.height() / levels.len() as f32;
+    let top = area.center().y - height * (levels.len() - 1) as f32 / 2.0;
+    let neuron = |(index, &level): (usize, &u8)| Neuron {
+        at: pos2(lerp(area.x_range(), across), top + height * index as f32),
+        activation: f32::from(level) / 255.0,
+        colour: theme::TEXT,
+        radius: (0.42 * height).min(6.0),
     };
-    let hidden = |across, levels: [u8; 16]| {
-        let neuron = |(index, activation)| Neuron {
-            at: place(across, 0.1 + 0.8 * index as f32 / 15.0),
-            activation: level(activation),
-            colour: theme::TEXT,
-            radius: 6.0,
-        };
-        levels.into_iter().enumerate().map(neuron).collect()
+    levels.iter().enumerate().map(neuron).collect()
+}
+
+/// Lays out and names the outputs.
+fn outputs(painter: &Painter, area: Rect, activity: &Activity) -> Vec<Neuron> {
+    let neuron = |(activation, (side, down)): (f64, _)| {
+        let at = pos2(area.right(), lerp(area.y_range(), down));
+        wiring::label(painter, at + vec2(14.0, 0.0), Align2::LEFT_CENTER, side, theme::MUTED);
+        Neuron { at, activation: activation as f32, colour: theme::ACCENT, radius: 9.0 }
     };
-    let output = |(activation, down): (f64, f32)| Neuron {
-        at: place(1.0, down),
-        activation: activation as f32,
-        colour: theme::ACCENT,
-        radius: 9.0,
-    };
-    [
-        vision.inputs().into_iter().enumerate().map(input).collect(),
-        hidden(0.38, activity.hidden[0]),
-        hidden(0.72, activity.hidden[1]),
-        activity.outputs.into_iter().zip([0.58, 0.42]).map(output).collect(),
-    ]
+    activity.outputs.into_iter().zip([("right", 0.58), ("left", 0.42)]).map(neuron).collect()
 }

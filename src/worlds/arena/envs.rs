@@ -10,11 +10,13 @@ use fearless_simd::{Level, dispatch};
 
 use super::batch::{Batch, Handler};
 use super::block::Block;
-use super::genome::{Genome, INPUTS};
+use super::extra::ExtraLevels;
+use super::genome::INPUTS;
 use super::lanes::{LANES, each_lane};
 use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::rules::Rules;
+use super::sense::Vision;
 use super::state::{Arena, Nibble, Snake};
 use super::units::{Point, Turn};
 use crate::env::{Outcome, Step, VecEnv, state};
@@ -73,7 +75,7 @@ impl ArenaEnvs {
     }
 
     pub fn new(physics: &Physics, count: usize, simd: Level) -> Self {
-        let network = Arc::new(PackedNetwork::new(Genome::ZERO));
+        let network = PackedNetwork::straight(physics, 0);
         let mut unborn = Arena::new(physics, 0, [Arc::clone(&network)]);
         unborn.snakes[0].death = Some(Death::Wall);
         let slot = |env| Slot { arena: unborn.clone(), env, eaten: 0, has_event: false };
@@ -125,6 +127,7 @@ impl ArenaEnvs {
     /// Notes the meals and the deaths of this tick.
     fn settle(&mut self, out: &mut Step) {
         out.rewards.fill(0.0);
+        let inputs = self.physics.spec().observations.len;
         for slot in self.slots.iter_mut().filter(|slot| slot.has_event) {
             let (env, &Snake { eaten, death, .. }) = (slot.env as usize, &slot.arena.snakes[0]);
             out.rewards[env] = (eaten - slot.eaten) as f32;
@@ -136,7 +139,7 @@ impl ArenaEnvs {
                     &mut self.spare,
                     &self.physics,
                     &mut slot.arena,
-                    &mut out.observations[env * INPUTS..],
+                    &mut out.observations[env * inputs..][..inputs],
                 );
             }
         }
@@ -149,10 +152,18 @@ impl ArenaEnvs {
 fn observe(batch: &mut Batch, physics: &Physics, arena: &mut Arena, observation: &mut [f32]) {
     let death = arena.snakes[0].death.take();
     batch.load(physics, [&*arena].into_iter());
-    batch.sense_each(physics, |_, _, visions| {
-        visions[0].write_observation(&mut observation.as_chunks_mut().0[0])
-    });
+    let extras = arena.snakes[0].extra_levels(physics);
+    batch.sense_each(physics, |_, _, visions| write_observation(&visions[0], extras, observation));
     arena.snakes[0].death = death;
+}
+
+/// What a snake sees, and then any extra inputs.
+#[inline(always)]
+pub fn write_observation(vision: &Vision, extras: ExtraLevels, observation: &mut [f32]) {
+    if let Some((seen, rest)) = observation.split_first_chunk_mut::<INPUTS>() {
+        vision.write_observation(seen);
+        extras.write_observation(rest);
+    }
 }
 
 impl VecEnv for ArenaEnvs {
@@ -187,11 +198,13 @@ impl VecEnv for ArenaEnvs {
     }
 
     fn observe(&mut self, observations: &mut [f32]) {
-        let (simd, observations, slots) =
-            (self.batch.level, observations.as_chunks_mut().0, &self.slots);
-        self.batch.sense_each(&self.physics, |index, block, visions| {
+        let Self { batch, physics, slots, .. } = self;
+        let (simd, inputs) = (batch.level, physics.spec().observations.len);
+        batch.sense_each(physics, |index, block, visions| {
+            let extras = block.extra_inputs(physics);
             dispatch!(simd, _simd => for lane in each_lane(block.living) {
-                visions[lane].write_observation(&mut observations[slots[index * LANES + lane].env as usize]);
+                let observation = &mut observations[slots[index * LANES + lane].env as usize * inputs..][..inputs];
+                write_observation(&visions[lane], ExtraLevels(extras[lane].to_ne_bytes()), observation);
             });
         });
     }

@@ -21,7 +21,7 @@ pub struct ArenaEpisode {
 
 impl ArenaEpisode {
     pub fn new(physics: &Physics, policy: &Policy, seed: u64) -> Result<Self> {
-        let (player, network) = Player::new(policy)?;
+        let (player, network) = Player::new(physics, policy)?;
         Ok(Self {
             stepper: Stepper::new(physics.clone()),
             arena: Arena::new(physics, seed, [network]),

@@ -48,6 +48,8 @@ pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, overlap: 
 #[inline(always)]
 fn steer<S: Simd>(simd: S, block: &mut Block) {
     let gain = round_shift(block.turn.load(simd) * block.agility.load(simd), Turn::BITS);
+    let size = round_shift(block.turn.load(simd).abs(), Turn::TOTAL_SHIFT);
+    block.turned = Row::of(block.turned.load(simd) + size);
     let heading = block.heading.load(simd) + gain;
     let under = heading.simd_lt(0).to_vector() & Heading::FULL_TURN;
     let over = heading.simd_ge(Heading::FULL_TURN).to_vector() & Heading::FULL_TURN;

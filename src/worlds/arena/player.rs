@@ -5,11 +5,11 @@ use std::sync::Arc;
 use egui::Ui;
 
 use super::diagram::diagram;
-use super::genome::{Genome, INPUTS};
+use super::envs::write_observation;
 use super::network::PackedNetwork;
+use super::physics::Physics;
 use super::sense::Vision;
-use super::spec::SPEC;
-use super::state::Arena;
+use super::state::{Arena, Snake};
 use super::stepper::Stepper;
 use super::units::Turn;
 use crate::error::Result;
@@ -29,12 +29,12 @@ pub enum Player {
 
 impl Player {
     /// A policy's player, and the network for its snake. If it steers by another, that only gives it its hue.
-    pub fn new(policy: &Policy) -> Result<(Self, Arc<PackedNetwork>)> {
-        Ok(match PackedNetwork::of(policy) {
+    pub fn new(physics: &Physics, policy: &Policy) -> Result<(Self, Arc<PackedNetwork>)> {
+        Ok(match PackedNetwork::of(physics, policy) {
             Some(network) => (Self::Packed, network),
             None => (
-                Self::Other(Actor::new(policy, &SPEC)?),
-                of_hue(crc32fast::hash(&policy.to_bytes()) as u8),
+                Self::Other(Actor::new(policy, &physics.spec())?),
+                PackedNetwork::straight(physics, crc32fast::hash(&policy.to_bytes()) as u8),
             ),
         })
     }
@@ -58,21 +58,17 @@ impl Player {
             snake.death,
         );
         let Ok((vision, activity)) = stepper.inspect(arena, slot) else { return };
+        let physics = stepper.physics();
         match self {
-            Self::Packed => diagram(ui, snake.network.genome(), &vision, &activity),
-            Self::Other(actor) => network::diagram(ui, &SPEC, actor, &observation(&vision)),
+            Self::Packed => diagram(ui, physics, snake, &vision, &activity),
+            Self::Other(actor) => {
+                network::diagram(ui, &physics.spec(), actor, &observation(physics, snake, &vision))
+            }
             Self::Person(_) => {
                 ui.weak("Eat the red nibbles before your health runs out. The walls and your own body kill; other snakes do not.");
             }
         }
     }
-}
-
-/// A network that goes straight, in 256ths of the colour wheel.
-pub fn of_hue(hue: u8) -> Arc<PackedNetwork> {
-    let mut genome = Genome::ZERO;
-    genome.set_hue(hue);
-    Arc::new(PackedNetwork::new(genome))
 }
 
 /// Plays a tick, with a player for each snake.
@@ -82,16 +78,17 @@ pub fn tick(stepper: &mut Stepper, arena: &mut Arena, players: &mut [Player]) ->
     }
     stepper.drift(arena)?;
     let visions = stepper.sense(arena)?;
-    let mut turns = Vec::new();
-    for ((player, vision), activity) in
-        players.iter_mut().zip(&visions).zip(stepper.think(arena, &visions)?)
+    let (activities, mut turns) = (stepper.think(arena, &visions)?, Vec::new());
+    for ((player, snake), (vision, activity)) in
+        players.iter_mut().zip(&mut arena.snakes).zip(visions.iter().zip(activities))
     {
+        snake.remember(&activity);
         turns.push(match player {
             Player::Packed => activity.turn,
             Player::Person(turn) => *turn,
             Player::Other(actor) => {
                 let mut turn = [0.0];
-                actor.act(&observation(vision), &mut turn)?;
+                actor.act(&observation(stepper.physics(), snake, vision), &mut turn)?;
                 Turn::from_share(turn[0].into())
             }
         });
@@ -99,8 +96,8 @@ pub fn tick(stepper: &mut Stepper, arena: &mut Arena, players: &mut [Player]) ->
     stepper.act(arena, turns)
 }
 
-fn observation(vision: &Vision) -> [f32; INPUTS] {
-    let mut observation = [0.0; INPUTS];
-    vision.write_observation(&mut observation);
+fn observation(physics: &Physics, snake: &Snake, vision: &Vision) -> Vec<f32> {
+    let mut observation = vec![0.0; physics.spec().observations.len];
+    write_observation(vision, snake.extra_levels(physics), &mut observation);
     observation
 }

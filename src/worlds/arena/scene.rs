@@ -104,7 +104,7 @@ fn draw_vision(scene: &mut Scene, snake: &Snake, vision: &Vision, sight: f32) {
 }
 
 fn draw_snake(scene: &mut Scene, snake: &Snake, opacity: f32) {
-    let hue = snake.network.genome().hue();
+    let hue = snake.network.source().hue();
     for (index, &segment) in snake.segments.iter().enumerate().rev() {
         scene.disc(segment.into(), BODY, segment_colour(hue, index, snake.segments.len()), opacity);
     }

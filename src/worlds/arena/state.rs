@@ -6,17 +6,18 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::genome::Genome;
+use super::extra::ExtraLevels;
 use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::rng::Rng;
-use super::rules::Rules;
 use super::spec;
 use super::tables::TABLES;
+use super::think::Activity;
 use super::units::{
-    FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, SCORE_PER_NIBBLE, WALL_MARGIN,
+    FADE_TICKS, Heading, Health, MAX_DRIFT, Point, RADIUS, REACH, SCORE_PER_NIBBLE, Turn,
+    WALL_MARGIN,
 };
-use crate::env::{MAX_COUNT, Outcome};
+use crate::env::{Fitness, MAX_COUNT, Outcome};
 use crate::error::{Error, Result};
 use crate::worlds::snake::Death;
 
@@ -40,6 +41,12 @@ pub struct Snake {
     pub eaten: u32,
     /// Ticks lived.
     pub age: u32,
+    /// The [total](Turn::total) of its turns.
+    #[serde(default)]
+    pub(crate) turned: u32,
+    /// What its network's last hidden layer passes on to the next tick. It is all zeros at birth.
+    #[serde(default)]
+    pub memory: Vec<u8>,
     /// A dead snake stays as it fell, and takes no part.
     pub death: Option<Death>,
 }
@@ -52,7 +59,24 @@ impl Snake {
 
     /// How its life went. `None` while it lives.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.death.map(|death| spec::outcome(self.eaten, self.age, death))
+        self.death.map(|death| spec::outcome(self.eaten, self.age, self.turned, death))
+    }
+
+    /// What its life is worth so far.
+    pub fn fitness(&self, fitness: &Fitness) -> f64 {
+        let turning = Turn::total(self.turned).into();
+        let so_far = fitness.so_far(self.eaten.into(), self.age.into(), turning);
+        so_far + self.death.map_or(0.0, |death| fitness.of_ending(death.into()))
+    }
+
+    /// Keeps what its memory holds of a tick that was [thought through](super::Stepper::think) apart.
+    pub fn remember(&mut self, activity: &Activity) {
+        let last = activity.hidden.last().into_iter().flatten();
+        self.memory.iter_mut().zip(last).for_each(|(kept, &level)| *kept = level);
+    }
+
+    pub(super) fn extra_levels(&self, physics: &Physics) -> ExtraLevels {
+        physics.extra_levels(self.health, self.segments.len() as i32)
     }
 
     /// 33 for each nibble, halved by death.
@@ -72,6 +96,8 @@ impl Snake {
             health: physics.health_at_birth,
             eaten: 0,
             age: 0,
+            turned: 0,
+            memory: vec![0; physics.topology().memory()],
             death: None,
         }
     }
@@ -79,6 +105,8 @@ impl Snake {
     fn fits(&self, physics: &Physics) -> bool {
         (1..=physics.rules().max_length as usize).contains(&self.segments.len())
             && (0..Heading::FULL_TURN).contains(&self.heading.0)
+            && self.network.layout == physics.layout
+            && self.memory.len() == physics.topology().memory()
     }
 
     fn reaches(&self, nibble: &Nibble) -> bool {
@@ -186,8 +214,10 @@ impl Arena {
             return Ok(());
         }
         Err(Error::Invalid(format!(
-            "an arena does not fit the rules: expected {} nibbles, and snakes of 1 to {} segments",
-            rules.nibbles, rules.max_length
+            "an arena does not fit the rules: expected {} nibbles, and snakes of 1 to {} segments with networks of {}",
+            rules.nibbles,
+            rules.max_length,
+            physics.shape()
         )))
     }
 
@@ -226,15 +256,5 @@ impl Arena {
         snake.death = crash
             .or((snake.health.0 <= 0).then_some(Death::Starved))
             .or((snake.age >= physics.rules().max_ticks).then_some(Death::Timeout));
-    }
-}
-
-impl Rules {
-    /// The most bytes that a snake takes, with the copy of its genome in a checkpoint; and that an arena does, without its snakes.
-    pub(crate) fn footprints(&self) -> [u64; 2] {
-        let body = self.max_length as usize * size_of::<Point>();
-        let snake = size_of::<Snake>() + size_of::<PackedNetwork>() + Genome::LEN + body;
-        [snake, size_of::<Arena>() + 2 * self.nibbles as usize * size_of::<Nibble>()]
-            .map(|bytes| bytes as u64)
     }
 }

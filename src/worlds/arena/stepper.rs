@@ -62,7 +62,7 @@ impl Stepper {
         Ok(visions)
     }
 
-    /// What each snake makes of its vision.
+    /// What each snake makes of its vision. One with a memory must then [remember](super::Snake::remember) that.
     pub fn think(&mut self, arena: &Arena, visions: &[Vision]) -> Result<Vec<Activity>> {
         self.load(arena)?;
         let level = self.batch.level;
@@ -70,8 +70,10 @@ impl Stepper {
         let mut activities = Vec::new();
         for (block, visions) in self.batch.blocks_mut().iter_mut().zip(visions.chunks(LANES)) {
             let padded = std::array::from_fn(|lane| visions.get(lane).copied().unwrap_or_default());
-            think::think(level, block, &padded, &mut activations);
-            activities.extend((0..visions.len()).map(|lane| activations.activity(block, lane)));
+            think::think(level, &self.physics, block, &padded, &mut activations);
+            activities.extend(
+                (0..visions.len()).map(|lane| activations.activity(&self.physics, block, lane)),
+            );
         }
         Ok(activities)
     }
@@ -86,7 +88,7 @@ impl Stepper {
             arena.to_mut().snakes[slot].death = None;
         }
         let visions = self.sense(&arena)?;
-        Ok((visions[slot], self.think(&arena, &visions)?[slot]))
+        Ok((visions[slot], self.think(&arena, &visions)?.swap_remove(slot)))
     }
 
     /// Steers each snake by its turn, or straight if it has none, and plays the rest of the tick.

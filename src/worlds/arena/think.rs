@@ -1,20 +1,25 @@
-//! The 48-16-16-2 network, with one neuron in each lane. The twin of `shaders/think.wgsl`.
+//! A network of any shape, with one neuron in each lane. The twin of `shaders/think.wgsl`.
 //!
 //! Each layer is run for the whole block before the next, so that the snakes' latencies overlap.
 
 use std::sync::Arc;
 
 use fearless_simd::{
-    Level, dispatch, i8x32, i8x64, i16x16, i16x32, i32x16, prelude::*, u8x16, u8x64, u16x32,
+    Level, dispatch, i8x32, i8x64, i16x32, i32x8, i32x16, prelude::*, u8x16, u8x64, u16x32,
 };
 
 use super::block::Block;
-use super::genome::{HIDDEN, OUTPUTS, SECTORS};
+use super::extra::ExtraLevels;
+use super::genome::{INPUTS, OUTPUTS, SECTORS};
 use super::lanes::{LANES, LaneSet, Row, each_lane, round_shift, to_bytes};
-use super::network::{PackedNetwork, Quad, Weights};
+use super::network::{
+    Layout, MAX_TILES, OUTPUT_BIASES, PackedNetwork, TILE, TILE_WORDS, VISION_WORDS,
+};
+use super::physics::Physics;
 use super::sense::{Kind, Vision};
 use super::tables::{FULL_LEVEL, LOGISTIC_BITS, PIECE_SHIFT, PIECES, RISE_BITS, TABLES};
 use super::units::Turn;
+use crate::env::Topology;
 use crate::policy::ACTION_GAIN;
 
 /// A sum is clamped to this, where the logistic rounds to 0 or 1.
@@ -28,139 +33,217 @@ pub const TURN_GAIN: i32 =
     (((ACTION_GAIN * Turn::FULL) as i64) << GAIN_BITS).div_euclid(FULL_OUTPUT as i64) as i32;
 
 /// Every neuron of one snake in one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Activity {
-    /// The activations of the two hidden layers, in 0..=255.
-    pub hidden: [[u8; HIDDEN]; 2],
+    /// The activations of each hidden layer, in 0..=255.
+    pub hidden: Vec<Vec<u8>>,
     /// The outputs, in 0..1.
     pub outputs: [f64; OUTPUTS],
     /// What the snake decided.
     pub turn: Turn,
 }
 
+/// One tile's activations, by lane.
+type Tile = [[u8; TILE]; LANES];
+
 /// The neurons of one block.
 #[derive(Default)]
 pub struct Activations {
-    hidden: [[[u8; HIDDEN]; LANES]; 2],
+    hidden: [[Tile; MAX_TILES]; Topology::MAX_DEPTH],
     /// Each output's distance above one half, by lane.
     outputs: [Row; OUTPUTS],
 }
 
 impl Activations {
-    pub fn activity(&self, block: &Block, lane: usize) -> Activity {
+    pub fn activity(&self, physics: &Physics, block: &Block, lane: usize) -> Activity {
+        let layer = |(tiles, &width): (&[Tile; _], &usize)| {
+            tiles.iter().flat_map(|tile| tile[lane]).take(width).collect()
+        };
         Activity {
-            hidden: [self.hidden[0][lane], self.hidden[1][lane]],
+            hidden: self.hidden.iter().zip(physics.topology().hidden()).map(layer).collect(),
             outputs: self.outputs.map(|row| 0.5 + f64::from(row[lane]) / f64::from(FULL_OUTPUT)),
             turn: Turn(block.turn[lane]),
         }
     }
 }
 
-/// Sets the turn of each living snake from its vision.
+/// Sets the turn and the memory of each living snake, from its vision and from what it knows of itself.
 pub fn think(
     level: Level,
+    physics: &Physics,
     block: &mut Block,
     visions: &[Vision; LANES],
     activations: &mut Activations,
 ) {
-    dispatch!(level, simd => think_with(simd, block, visions, activations));
+    let extras = block.extra_inputs(physics);
+    forward(level, &physics.layout, block, (visions, &extras), activations);
 }
 
-/// Writes one network's turn for each of some observations.
-pub fn act(network: Arc<PackedNetwork>, observations: &[f32], actions: &mut [f32]) {
-    let (level, mut block, mut activations) =
-        (Level::new(), Block::default(), Activations::default());
-    let mut visions = [Vision::default(); LANES];
+/// Writes one network's turn for each of some observations, and brings each one's memory up to date.
+pub fn act(
+    network: Arc<PackedNetwork>,
+    observations: &[f32],
+    memories: &mut [u8],
+    actions: &mut [f32],
+) {
+    let (level, layout) = (Level::new(), network.layout);
+    let (inputs, memory) = (INPUTS + layout.0.extra_inputs().len(), layout.0.memory());
+    let (mut block, mut activations) = (Block::default(), Activations::default());
+    let (mut visions, mut extras) = ([Vision::default(); LANES], Row::default());
     block.networks[..actions.len().min(LANES)].fill(Some(network));
-    for (observations, actions) in
-        observations.as_chunks().0.chunks(LANES).zip(actions.chunks_mut(LANES))
-    {
-        dispatch!(level, simd => for (vision, observation) in visions.iter_mut().zip(observations) {
-            *vision = Vision::of_observation(simd, observation);
+    block.memory.resize(layout.memory_words(), Row::default());
+    let blocks = observations.chunks(LANES * inputs).zip(actions.chunks_mut(LANES));
+    for (index, (observations, actions)) in blocks.enumerate() {
+        let memory_of =
+            |lane: usize| (index * LANES + lane) * memory..(index * LANES + lane + 1) * memory;
+        dispatch!(level, simd => for (lane, observation) in observations.chunks(inputs).enumerate() {
+            let Some((seen, extra)) = observation.split_first_chunk() else { continue };
+            visions[lane] = Vision::of_observation(simd, seen);
+            extras[lane] = ExtraLevels::of_observation(extra).word();
+            block.load_memory(lane, &memories[memory_of(lane)]);
         });
         block.living = LaneSet::MAX >> (LaneSet::BITS as usize - actions.len());
-        think(level, &mut block, &visions, &mut activations);
-        for (action, &turn) in actions.iter_mut().zip(block.turn.iter()) {
-            *action = Turn(turn).share() as f32;
+        forward(level, &layout, &mut block, (&visions, &extras), &mut activations);
+        for (lane, action) in actions.iter_mut().enumerate() {
+            *action = Turn(block.turn[lane]).share() as f32;
+            block.store_memory(lane, &mut memories[memory_of(lane)]);
         }
     }
 }
 
-#[inline(always)]
-fn think_with<S: Simd>(
-    simd: S,
+/// Each lane's vision, and its word of extra inputs.
+type Inputs<'a> = (&'a [Vision; LANES], &'a Row);
+
+fn forward(
+    level: Level,
+    layout: &Layout,
     block: &mut Block,
-    visions: &[Vision; LANES],
-    activations: &mut Activations,
+    inputs: Inputs,
+    into: &mut Activations,
 ) {
-    let logistic = Logistic::new(simd);
-    let [first, second] = &mut activations.hidden;
-    let mut sums = [[0; HIDDEN]; LANES];
-    for lane in each_lane(block.living) {
-        sums[lane] = narrowed(first_layer(simd, block.weights(lane), &visions[lane])).to_array();
+    // With a constant layout, every loop over tiles and words is unrolled.
+    match *layout {
+        Layout::DEFAULT => {
+            dispatch!(level, simd => run(simd, &Layout::DEFAULT, block, inputs, into))
+        }
+        _ => dispatch!(level, simd => run(simd, layout, block, inputs, into)),
     }
-    logistic.activate(block.living, &sums, first);
-    for lane in each_lane(block.living) {
-        sums[lane] = narrowed(second_layer(simd, block.weights(lane), &first[lane])).to_array();
+}
+
+#[inline(always)]
+fn run<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    block: &mut Block,
+    (visions, extras): Inputs,
+    Activations { hidden, outputs }: &mut Activations,
+) {
+    let (logistic, last) = (Logistic::new(simd), layout.depth() - 1);
+    let mut sums = [[0; TILE]; LANES];
+    for (tile, levels) in hidden[0][..layout.tiles(0)].iter_mut().enumerate() {
+        let (rows, memory) = (layout.tile_rows(0, tile), &block.memory[..layout.memory_words()]);
+        for lane in each_lane(block.living) {
+            let rows = &block.weights(lane)[rows.clone()];
+            let mut total = weigh_vision(simd, rows, &visions[lane]);
+            if layout.extra_words() > 0 {
+                total += weigh(simd, &rows[VISION_WORDS], extras[lane]);
+            }
+            for (weights, levels) in rows[VISION_WORDS + layout.extra_words()..].iter().zip(memory)
+            {
+                total += weigh(simd, weights, levels[lane]);
+            }
+            sums[lane] = biased(total, rows);
+        }
+        logistic.activate(block.living, &sums, levels);
     }
-    logistic.activate(block.living, &sums, second);
+    for layer in 1..layout.depth() {
+        let (before, rest) = hidden.split_at_mut(layer);
+        let below = &before[layer - 1][..layout.tiles(layer - 1)];
+        for (tile, levels) in rest[0][..layout.tiles(layer)].iter_mut().enumerate() {
+            let rows = layout.tile_rows(layer, tile);
+            for lane in each_lane(block.living) {
+                let (rows, mut total) =
+                    (&block.weights(lane)[rows.clone()], i32x16::splat(simd, 0));
+                for (rows, levels) in rows.as_chunks::<TILE_WORDS>().0.iter().zip(below) {
+                    for (index, weights) in rows.iter().enumerate() {
+                        total += weigh(simd, weights, word(&levels[lane], index));
+                    }
+                }
+                sums[lane] = biased(total, rows);
+            }
+            logistic.activate(block.living, &sums, levels);
+        }
+    }
+
+    let (below, rows) = (&hidden[last][..layout.tiles(last)], layout.output_rows());
     let mut sums = [Row::default(); OUTPUTS];
     for lane in each_lane(block.living) {
-        [sums[0][lane], sums[1][lane]] = output_layer(simd, block.weights(lane), &second[lane]);
+        let rows = &block.weights(lane)[rows.clone()];
+        [sums[0][lane], sums[1][lane]] = output_sums(simd, rows, below, lane);
+    }
+    for (index, memory) in block.memory[..layout.memory_words()].iter_mut().enumerate() {
+        *memory = Row(below[index / TILE_WORDS].map(|levels| word(&levels, index % TILE_WORDS)));
     }
     let (up, down) = logistic.outputs(sums[0].load(simd), sums[1].load(simd));
-    activations.outputs = [Row::of(up), Row::of(down)];
+    *outputs = [Row::of(up), Row::of(down)];
     block.turn =
         Row::of(round_shift((up - down) * TURN_GAIN, GAIN_BITS).max(-Turn::FULL).min(Turn::FULL));
 }
 
-/// A sector sets at most one of its three inputs, so picking its weights by kind leaves a third of
-/// the multiplications.
+/// 256 times each neuron's sum over a vision. A sector sets at most one of its three inputs, so
+/// picking its weights by kind leaves a third of the multiplications.
 #[inline(always)]
-fn first_layer<S: Simd>(simd: S, weights: &Weights, vision: &Vision) -> i32x16<S> {
-    const QUADS: usize = SECTORS / 4;
-    let mut sums = i32x16::splat(simd, 0);
-    for quad in 0..QUADS {
-        let kinds = splat_four(simd, &vision.kinds, quad);
-        let mut picked = load(simd, &weights.first[quad]);
+fn weigh_vision<S: Simd>(simd: S, rows: &[Row], vision: &Vision) -> i32x16<S> {
+    const WORDS: usize = SECTORS / 4;
+    let (rows, mut sums) = (&rows[..VISION_WORDS], i32x16::splat(simd, 0));
+    for index in 0..WORDS {
+        let kinds = splat(simd, word(&vision.kinds, index));
+        let mut picked: i8x64<S> = rows[index].load(simd).bitcast();
         for kind in [Kind::Body, Kind::Nibble] {
-            let of_kind = load(simd, &weights.first[kind as usize * QUADS + quad]);
+            let of_kind = rows[kind as usize * WORDS + index].load(simd).bitcast();
             picked = kinds.simd_eq(kind as i8).select(of_kind, picked);
         }
-        sums += dot4_times_256(picked, splat_four(simd, &vision.levels, quad));
+        sums += dot4_times_256(picked, splat(simd, word(&vision.levels, index)));
     }
-    (sums >> 8) + i32x16::load_array_ref(simd, &weights.first_bias)
+    sums
+}
+
+/// The same over one word of levels.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, weights: &Row, levels: i32) -> i32x16<S> {
+    dot4_times_256(weights.load(simd).bitcast(), splat(simd, levels))
+}
+
+/// A tile's whole sums, clamped to 16 bits, past which the logistic is flat.
+#[inline(always)]
+fn biased<S: Simd>(times_256: i32x16<S>, rows: &[Row]) -> [i16; TILE] {
+    let (low, high) = ((times_256 >> 8) + rows[rows.len() - 1].load(times_256.token())).split();
+    low.saturating_narrow(high).to_array()
 }
 
 #[inline(always)]
-fn second_layer<S: Simd>(simd: S, weights: &Weights, levels: &[u8; HIDDEN]) -> i32x16<S> {
-    let mut sums = i32x16::splat(simd, 0);
-    for quad in 0..HIDDEN / 4 {
-        sums += dot4_times_256(load(simd, &weights.second[quad]), splat_four(simd, levels, quad));
+fn output_sums<S: Simd>(simd: S, rows: &[Row], below: &[Tile], lane: usize) -> [i32; OUTPUTS] {
+    let [mut ups, mut downs] = [i32x8::splat(simd, 0); OUTPUTS];
+    for (row, levels) in rows.iter().zip(below) {
+        let (low, high) = u8x16::load_array_ref(simd, &levels[lane]).widen();
+        let levels = low.combine(high).cast_signed();
+        let (up, down) = row.load(simd).split().0.bitcast::<i8x32<S>>().widen();
+        ups += up.pairwise_dot_product(levels);
+        downs += down.pairwise_dot_product(levels);
     }
-    (sums >> 8) + i32x16::load_array_ref(simd, &weights.second_bias)
+    [ups.reduce_sum() + rows[0][OUTPUT_BIASES], downs.reduce_sum() + rows[0][OUTPUT_BIASES + 1]]
 }
 
+/// Four consecutive bytes.
 #[inline(always)]
-fn output_layer<S: Simd>(simd: S, weights: &Weights, levels: &[u8; HIDDEN]) -> [i32; OUTPUTS] {
-    let (low, high) = u8x16::load_array_ref(simd, levels).widen();
-    let levels = low.combine(high).cast_signed();
-    let (up, down) = i8x32::load_array_ref(simd, &weights.output).widen();
-    [
-        up.pairwise_dot_product(levels).reduce_sum() + weights.output_bias[0],
-        down.pairwise_dot_product(levels).reduce_sum() + weights.output_bias[1],
-    ]
+fn word(bytes: &[u8; 16], index: usize) -> i32 {
+    i32::from_ne_bytes(bytes.as_chunks().0[index])
 }
 
+/// A word's bytes, repeated for each neuron.
 #[inline(always)]
-fn load<S: Simd>(simd: S, quad: &Quad) -> i8x64<S> {
-    i8x64::load_array_ref(simd, quad)
-}
-
-/// Four consecutive bytes, repeated for each neuron.
-#[inline(always)]
-fn splat_four<S: Simd>(simd: S, bytes: &[u8; 16], quad: usize) -> i8x64<S> {
-    i32x16::splat(simd, i32::from_ne_bytes(bytes.as_chunks().0[quad])).bitcast()
+fn splat<S: Simd>(simd: S, word: i32) -> i8x64<S> {
+    i32x16::splat(simd, word).bitcast()
 }
 
 /// For each neuron, 256 times the dot product of four signed weights and four unsigned levels.
@@ -203,13 +286,8 @@ impl<S: Simd> Logistic<S> {
 
     /// Rounds a hidden layer to levels, two snakes at a time.
     #[inline(always)]
-    fn activate(
-        &self,
-        living: LaneSet,
-        sums: &[[i16; HIDDEN]; LANES],
-        levels: &mut [[u8; HIDDEN]; LANES],
-    ) {
-        let pairs = sums.chunks_exact(2).zip(levels.chunks_exact_mut(2));
+    fn activate(&self, living: LaneSet, sums: &[[i16; TILE]; LANES], levels: &mut Tile) {
+        let pairs = sums.as_chunks::<2>().0.iter().zip(levels.as_chunks_mut::<2>().0);
         for (sums, levels) in
             pairs.take((LaneSet::BITS - living.leading_zeros()).div_ceil(2) as usize)
         {
@@ -234,22 +312,15 @@ fn look_up<S: Simd>(table: u8x64<S>, pieces: u8x64<S>) -> i16x32<S> {
     table.swizzle_dyn_within_blocks(pieces).bitcast()
 }
 
-/// Sums clamped to 16 bits, past which the logistic is flat.
-#[inline(always)]
-fn narrowed<S: Simd>(sums: i32x16<S>) -> i16x16<S> {
-    let (low, high) = sums.split();
-    low.saturating_narrow(high)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn activations_follow_the_logistic() {
-        dispatch!(Level::new(), simd => for first in (-1 << 15..1 << 15).step_by(HIDDEN * LANES) {
-            let sums = std::array::from_fn(|lane| std::array::from_fn(|unit| (first + (lane * HIDDEN + unit) as i32) as i16));
-            let mut levels = [[0; HIDDEN]; LANES];
+        dispatch!(Level::new(), simd => for first in (-1 << 15..1 << 15).step_by(TILE * LANES) {
+            let sums = std::array::from_fn(|lane| std::array::from_fn(|unit| (first + (lane * TILE + unit) as i32) as i16));
+            let mut levels = [[0; TILE]; LANES];
             Logistic::new(simd).activate(LaneSet::MAX, &sums, &mut levels);
             for (&sum, &level) in sums.as_flattened().iter().zip(levels.as_flattened()) {
                 let exact = 255.0 / (1.0 + (-f64::from(sum) / 255.0 / 20.0).exp());

@@ -73,6 +73,13 @@ pub struct Turn(pub(crate) i32);
 impl Turn {
     pub(crate) const BITS: u32 = 10;
     pub(crate) const FULL: i32 = 1 << Self::BITS;
+    /// The size of a turn loses this many bits before it is added to a life's total, so that fits 31.
+    pub(crate) const TOTAL_SHIFT: u32 = 3;
+
+    /// Such a total, in ticks at the top turn.
+    pub(crate) fn total(turned: u32) -> f32 {
+        turned as f32 / (Self::FULL >> Self::TOTAL_SHIFT) as f32
+    }
 
     /// The nearest turn to `share`, which is clamped to −1..1.
     pub fn from_share(share: f64) -> Self {

@@ -7,10 +7,9 @@ use egui::{Color32, InputState, Key, Pos2, Response, RichText, Sense, Ui, vec2};
 
 use super::network::PackedNetwork;
 use super::physics::Physics;
-use super::player::{self, Player, of_hue};
+use super::player::{self, Player};
 use super::scene::{scene, segment_colour};
 use super::sense::Kind;
-use super::spec::SPEC;
 use super::state::{Arena, Snake};
 use super::stepper::Stepper;
 use super::units::Turn;
@@ -68,11 +67,14 @@ impl ArenaView {
 
     /// Starts a new arena.
     fn restart(&mut self) -> Result<()> {
-        let mut born: Vec<_> = self.policies.iter().map(Player::new).collect::<Result<_>>()?;
+        let physics = self.stepper.physics();
+        let born = self.policies.iter().map(|policy| Player::new(physics, policy));
+        let mut born: Vec<_> = born.collect::<Result<_>>()?;
         if self.mode == Mode::Play {
             let hue =
-                born.first().map_or(PERSONS_HUE, |(_, rival)| (rival.genome().hue() + 0.5).fract());
-            born.insert(0, (Player::Person(Turn::default()), of_hue((256.0 * hue) as u8)));
+                born.first().map_or(PERSONS_HUE, |(_, rival)| (rival.source().hue() + 0.5).fract());
+            let network = PackedNetwork::straight(physics, (256.0 * hue) as u8);
+            born.insert(0, (Player::Person(Turn::default()), network));
         }
         let networks: Vec<Arc<PackedNetwork>>;
         (self.players, networks) = born.into_iter().unzip();
@@ -137,7 +139,9 @@ impl View for ArenaView {
             let Some(outcome) = snake.outcome() else { continue };
             let mut network = Arc::clone(&snake.network);
             match slot.checked_sub(people) {
-                Some(index) => (*player, network) = Player::new(&self.policies[index])?,
+                Some(index) => {
+                    (*player, network) = Player::new(self.stepper.physics(), &self.policies[index])?
+                }
                 None => (self.last_life, waits) = (Some(outcome), true),
             }
             // In play, only the person's lives count.
@@ -196,7 +200,7 @@ impl View for ArenaView {
     fn selected(&self) -> Option<Policy> {
         let slot = self.slot()?;
         match &self.players[slot] {
-            Player::Packed => Some(self.arena.snakes[slot].network.genome().clone().into()),
+            Player::Packed => Some(self.arena.snakes[slot].network.policy()),
             Player::Other(actor) => Some(actor.policy().clone()),
             Player::Person(_) => None,
         }
@@ -210,7 +214,7 @@ impl View for ArenaView {
             return true;
         };
         let (player, hue) =
-            (&mut self.players[slot], self.arena.snakes[slot].network.genome().hue());
+            (&mut self.players[slot], self.arena.snakes[slot].network.source().hue());
         ui.horizontal(|ui| {
             let (dot, _) = ui.allocate_exact_size(vec2(16.0, 24.0), Sense::hover());
             ui.painter().circle_filled(dot.center(), 7.0, segment_colour(hue, 0, 1));
@@ -244,7 +248,8 @@ impl View for ArenaView {
 
     fn prompt(&self, is_paused: bool) -> Option<String> {
         let person = self.arena.snakes.first().filter(|_| self.mode == Mode::Play && is_paused)?;
-        let last = self.last_life.filter(|_| person.age == 0).map(|life| SPEC.tell(life) + " ");
+        let last = self.last_life.filter(|_| person.age == 0);
+        let last = last.map(|life| self.stepper.physics().spec().tell(life) + " ");
         Some(format!("{}Press the left or right arrow to go", last.unwrap_or_default()))
     }
 

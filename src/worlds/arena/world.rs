@@ -9,11 +9,10 @@ use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::rules::Rules;
 use super::scene::scene;
-use super::spec::SPEC;
 use super::think;
 use super::view::ArenaView;
 use crate::backend::{BackendOptions, Cpu, Demand, Evaluator, SimdLevel};
-use crate::env::{Spec, VecEnv, state};
+use crate::env::{Spec, Topology, VecEnv, state};
 use crate::error::{Error, Result};
 use crate::policy::{Policy, PolicyKind};
 use crate::render::Scene;
@@ -42,6 +41,13 @@ impl Rules {
     }
 }
 
+impl Physics {
+    /// The arena under these rules, and with these networks.
+    pub fn world(&self) -> Result<AnyWorld> {
+        self.rules().world()?.with_topology(*self.topology())
+    }
+}
+
 impl World for ArenaWorld {
     type Rules = Rules;
 
@@ -50,7 +56,11 @@ impl World for ArenaWorld {
     }
 
     fn spec(&self) -> Spec {
-        SPEC
+        self.physics.spec()
+    }
+
+    fn set_topology(&mut self, topology: Topology) -> Result<()> {
+        self.physics.clone().with_topology(topology).map(|physics| self.physics = physics)
     }
 
     fn envs(&self, count: usize, simd: SimdLevel) -> Box<dyn VecEnv> {
@@ -78,9 +88,15 @@ impl World for ArenaWorld {
         resume(&self.physics, state).is_ok()
     }
 
-    fn act(&self, policy: &Policy, observations: &[f32], actions: &mut [f32]) -> bool {
-        PackedNetwork::of(policy)
-            .map(|network| think::act(network, observations, actions))
+    fn act(
+        &self,
+        policy: &Policy,
+        observations: &[f32],
+        memories: &mut [u8],
+        actions: &mut [f32],
+    ) -> bool {
+        PackedNetwork::of(&self.physics, policy)
+            .map(|network| think::act(network, observations, memories, actions))
             .is_some()
     }
 

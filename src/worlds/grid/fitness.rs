@@ -64,6 +64,7 @@ impl Fitness {
         game.is_over().then(|| Outcome {
             result: game.eaten().into(),
             ticks: game.steps(),
+            turning: game.turns() as f32,
             ending: game.death().map_or(Ending::WIN, Ending::from),
             fitness: self.total(game.eaten(), game.death()),
         })

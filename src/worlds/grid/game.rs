@@ -49,6 +49,8 @@ pub struct Game {
     food: Cell,
     eaten: u32,
     steps: u32,
+    #[serde(default)]
+    turns: u32,
     hunger: u32,
     /// How many steps in a row the head has gone where the tail just was.
     chasing: usize,
@@ -103,6 +105,7 @@ impl Game {
             food: head,
             eaten: 0,
             steps: 0,
+            turns: 0,
             hunger: 0,
             chasing: 0,
             is_looping: false,
@@ -119,6 +122,7 @@ impl Game {
             return;
         }
         if direction != self.heading.turned(2) {
+            self.turns = self.turns.wrapping_add(u32::from(direction != self.heading));
             self.heading = direction;
         }
         self.steps += 1;
@@ -146,6 +150,11 @@ impl Game {
         if self.hunger >= self.hunger_limit() {
             self.death = Some(Death::Starved);
         }
+    }
+
+    /// The moves in which it changed direction.
+    pub fn turns(&self) -> u32 {
+        self.turns
     }
 
     /// What killed the snake, if anything has.

@@ -6,7 +6,7 @@ use super::bits::BitObservation;
 use super::board::Board;
 use super::floats::FloatObservation;
 use super::game::Variant;
-use crate::env::{Actions, Encoding, EndingSpec, Observations, Spec, Symmetry};
+use crate::env::{Actions, Encoding, EndingSpec, Observations, Spec, Symmetry, Topology};
 use crate::error::{Error, Result};
 use crate::worlds::snake::Death;
 
@@ -67,7 +67,8 @@ impl Variant {
             unit: "apples",
             can_win: true,
             ticks_per_second: 10,
-            hidden: if self == Self::Floats { &[] } else { &[16] },
+            counts_turning: true,
+            topology: Topology::of(if self == Self::Floats { &[] } else { &[16] }),
             symmetry: (self == Self::Floats).then_some(quarter_turn),
             ..Spec::new(observations.len, Actions::Discrete(actions), &ENDINGS)
         }

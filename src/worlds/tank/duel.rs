@@ -153,7 +153,7 @@ impl Duel {
         };
         let result = battle.scores[0].total();
         let fitness = result + battle.tanks[0].energy - battle.tanks[1].energy + FULL_ENERGY;
-        Some(Outcome { result, ticks: battle.turn, ending, fitness })
+        Some(Outcome { fitness, ..Outcome::new(result, battle.turn, ending) })
     }
 
     pub fn play(mut self) -> Result<Outcome> {

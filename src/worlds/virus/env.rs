@@ -34,12 +34,8 @@ pub fn outcome(game: &Game) -> Option<Outcome> {
         End::OutOfTime => (Ending::named(1), 0.0),
     };
     let result = game.infections() as f64;
-    Some(Outcome {
-        result,
-        ticks: game.tick.div_ceil(TICKS_PER_ORDER),
-        ending,
-        fitness: result + bonus,
-    })
+    let ticks = game.tick.div_ceil(TICKS_PER_ORDER);
+    Some(Outcome { fitness: result + bonus, ..Outcome::new(result, ticks, ending) })
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::live::{LiveEpisodes, Supply};
 use super::{Engine, Kernels, LiveEpisode};
-use crate::arena::{Arena, Genome, PackedNetwork, Physics};
+use crate::arena::{Arena, PackedNetwork, Physics};
 use crate::backend::{BackendKind, Cluster, Evaluator, Job, Progress, Queue, SavedEpisode};
 use crate::env::state;
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ pub fn resume(physics: &Physics, state: &[u8]) -> Result<Arena> {
 
 impl Evaluator for Engine {
     fn accepts(&self, policy: &Policy) -> bool {
-        Genome::of(policy).is_some()
+        policy.as_bytes().is_some_and(|network| network.shape() == self.physics().shape())
     }
 
     fn start(&self, live: &[SavedEpisode]) -> Result<Box<dyn Job>> {
@@ -63,7 +63,7 @@ impl Evaluator for Engine {
 
     /// A GPU's snakes have a second copy of their weights on the way to it, and of their bodies on the way back.
     fn footprint(&self, episodes: usize) -> u64 {
-        let [snake, arena] = self.physics().rules().footprints();
+        let [snake, arena] = self.physics().footprints();
         let copies = if self.kind() == BackendKind::Cpu { 1 } else { 2 };
         episodes.min(self.capacity()) as u64 * (copies * snake + arena)
     }
@@ -115,7 +115,10 @@ impl Supply for Births<'_, '_> {
         let (physics, setup) = (engine.physics(), self.queue.setup);
         let start = |index| {
             let (policy, seed) = setup(index);
-            Some(LiveEpisode::new(index, Arena::new(physics, seed, [PackedNetwork::of(&policy)?])))
+            Some(LiveEpisode::new(
+                index,
+                Arena::new(physics, seed, [PackedNetwork::of(physics, &policy)?]),
+            ))
         };
         let indices: Vec<_> = self.queue.waiting.drain(..count).collect();
         let born: Vec<_> =

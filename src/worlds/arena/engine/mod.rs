@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 pub use device::shader::compute_shaders;
 pub use gpu::Split;
 pub(super) use job::resume;
-pub(crate) use sample::EXPERT;
+pub(crate) use sample::{EXPERT, in_shape};
 pub(crate) use scheduler::LiveEpisode;
 
 use crate::arena::{Arena, Handler, Physics};

@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::arena::units::{GAP, PIXEL};
 use crate::arena::{Arena, Genome, PackedNetwork, Physics, Point};
+use crate::policy::ByteNetwork;
 
 /// A good snake.
 pub const EXPERT: Genome = Genome(*include_bytes!("../../../../genomes/expert.dna"));
@@ -18,8 +19,8 @@ const TYPICAL_LENGTH: u32 = 32;
 pub fn arenas(physics: &Physics, count: usize) -> Vec<Arena> {
     let arena = |seed| {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let genome = Genome(std::array::from_fn(|_| rng.random_range(-24i8..=24) as u8));
-        let mut arena = Arena::new(physics, seed, [Arc::new(PackedNetwork::new(genome))]);
+        let network = PackedNetwork::bred(physics, random_genome(physics, &mut rng));
+        let mut arena = Arena::new(physics, seed, [network]);
         let curl = rng.random_range(-0.3..0.3);
         grow(&mut arena, rng.random_range(1..=physics.rules().max_length.min(40)), curl);
         arena
@@ -29,13 +30,25 @@ pub fn arenas(physics: &Physics, count: usize) -> Vec<Arena> {
 
 /// Lone snakes that are as much work as those in the middle of training, and live as long.
 pub fn typical_arenas(physics: &Physics, count: usize) -> Vec<Arena> {
-    let network = Arc::new(PackedNetwork::new(EXPERT));
+    let network = PackedNetwork::bred(physics, in_shape(physics, EXPERT));
     let arena = |seed| {
         let mut arena = Arena::new(physics, seed, [Arc::clone(&network)]);
         grow(&mut arena, physics.rules().max_length.min(TYPICAL_LENGTH), 0.05);
         arena
     };
     (0..count as u64).map(arena).collect()
+}
+
+/// A genome that plays as a default one does, or a random one if the rules' shape cannot hold that.
+pub fn in_shape(physics: &Physics, genome: Genome) -> Vec<u8> {
+    match ByteNetwork::from(genome).grown(physics.shape(), 0) {
+        Ok(grown) => grown.genome().into(),
+        Err(_) => random_genome(physics, &mut Xoshiro256PlusPlus::seed_from_u64(0)),
+    }
+}
+
+fn random_genome(physics: &Physics, rng: &mut Xoshiro256PlusPlus) -> Vec<u8> {
+    (0..physics.shape().genome_len()).map(|_| rng.random_range(-24i8..=24) as u8).collect()
 }
 
 /// Gives a newborn snake a body that bends by `curl` radians at each segment.

@@ -8,7 +8,6 @@ use super::attach::Context;
 use super::cpu::SNAKES_PER_THREAD;
 use super::resident::{Pool, Resident};
 use super::{Engine, calibrate};
-use crate::arena::PackedNetwork;
 use crate::backend::{BackendKind, Cluster, Evaluator, ResidentTuning};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Adapter};
@@ -55,8 +54,10 @@ impl Standby {
         if self.opening.is_none() && self.is_worth_opening(engine.cpu().threads(), living, waiting)
         {
             // The host keeps each snake that is on a GPU, and a copy of it during a save.
-            let bytes = (living + waiting).min(self.tuning.slots) * 2 * size_of::<PackedNetwork>();
-            if let Err(refusal) = memory::require("keeping a GPU busy", bytes as u64) {
+            let bytes = (living + waiting).min(self.tuning.slots) as u64
+                * 2
+                * engine.physics().footprints()[0];
+            if let Err(refusal) = memory::require("keeping a GPU busy", bytes) {
                 return Some(Err(refusal));
             }
             let (context, tuning, cluster) = (engine.context.clone(), self.tuning, engine.cluster);

@@ -4,9 +4,11 @@ use std::fmt::Display;
 
 use crate::arena::engine::gpu::DIRECTION_BITS;
 use crate::arena::lanes::LANES;
-use crate::arena::{HIDDEN, Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
-use crate::arena::{inertia, motion, nibbles, physics, rng, sense, tables, think, units};
+use crate::arena::network::{self, TILE};
+use crate::arena::{Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
+use crate::arena::{extra, inertia, motion, nibbles, physics, rng, sense, tables, think, units};
 use crate::backend::ResidentTuning;
+use crate::env::{ExtraInput, Topology};
 use crate::worlds::snake::Death;
 
 macro_rules! wgsl {
@@ -36,13 +38,51 @@ pub fn play(physics: &Physics, lanes: usize) -> String {
 }
 
 /// The most snakes that fit in the workgroup memory of [`play`].
-pub fn most_lanes(rules: &Rules, limits: &wgpu::Limits) -> usize {
-    // The network's activations, the output neurons and the life; and flags, and each variable's padding.
-    const FIXED_PER_LANE: u32 = 376;
+pub fn most_lanes(physics: &Physics, limits: &wgpu::Limits) -> usize {
+    // The senses, the outputs' biases and the life; and flags, and each variable's padding.
+    const FIXED_PER_LANE: u32 = 220;
     const FIXED: u32 = 256;
+    // Two layers' activations, and the outputs' weights.
+    const PER_TILE: usize = 2 * 4 * TILE + OUTPUTS * TILE;
+    let (rules, layout) = (physics.rules(), physics.layout);
+    let own_words = (layout.extra_words() + layout.memory_words()) | 1;
+    let network = (PER_TILE * most_tiles(physics) + 4 * own_words) as u32;
     let arrays =
         8 * (rules.max_length | 1) + 8 * (velocities(rules) | 1) + 16 * (rules.nibbles | 1);
-    ((limits.max_compute_workgroup_storage_size - FIXED) / (FIXED_PER_LANE + arrays)) as usize
+    ((limits.max_compute_workgroup_storage_size - FIXED) / (FIXED_PER_LANE + network + arrays))
+        as usize
+}
+
+/// Those of the widest layer.
+fn most_tiles(physics: &Physics) -> usize {
+    (0..physics.layout.depth()).map(|layer| physics.layout.tiles(layer)).fold(1, usize::max)
+}
+
+/// The shape of the network, and where its weights are.
+fn thinking(physics: &Physics) -> String {
+    let layout = physics.layout;
+    let by_layer = |of: &dyn Fn(usize) -> usize| {
+        let [first, second, third]: [_; Topology::MAX_DEPTH] =
+            std::array::from_fn(|layer| if layer < layout.depth() { of(layer) } else { 0 });
+        format!("vec3({first}, {second}, {third})")
+    };
+    let vectors = [
+        ("TILES", by_layer(&|layer| layout.tiles(layer))),
+        ("FIRST_ROWS", by_layer(&|layer| layout.start(layer))),
+        ("TILE_ROWS", by_layer(&|layer| layout.tile_rows(layer, 0).len())),
+    ];
+    let counts = [
+        ("TILE", TILE),
+        ("DEPTH", layout.depth()),
+        ("MOST_TILES", most_tiles(physics)),
+        ("VISION_WORDS", network::VISION_WORDS),
+        ("EXTRA_WORDS", layout.extra_words()),
+        ("MEMORY_WORDS", layout.memory_words()),
+        ("OUTPUT_ROW", layout.output_rows().start),
+        ("OUTPUT_BIASES", network::OUTPUT_BIASES),
+        ("ROWS", layout.output_rows().end),
+    ];
+    declare("vec3u", &vectors) + &declare("u32", &counts)
 }
 
 /// How many velocities a snake may have.
@@ -57,7 +97,6 @@ fn sensing(physics: &Physics, lanes: usize) -> String {
         ("LANES", lanes),
         ("SECTORS", SECTORS),
         ("INPUTS", INPUTS),
-        ("HIDDEN", HIDDEN),
         ("OUTPUTS", OUTPUTS),
         ("WEDGES", tables::WEDGES),
         ("PHASES", tables::PHASES),
@@ -96,7 +135,14 @@ fn sensing(physics: &Physics, lanes: usize) -> String {
         ("LEVEL_SCALE", optics.level_scale),
     ];
     let stages = wgsl!("shared", "sense", "think", "forward");
-    [&declare("u32", &counts), &declare("u32", &shifts), &declare("i32", &values), stages].concat()
+    [
+        &thinking(physics),
+        &declare("u32", &counts),
+        &declare("u32", &shifts),
+        &declare("i32", &values),
+        stages,
+    ]
+    .concat()
 }
 
 fn moving(physics: &Physics) -> String {
@@ -112,6 +158,11 @@ fn moving(physics: &Physics) -> String {
         ("STARVED", Death::code(Some(Death::Starved))),
         ("TIMEOUT", Death::code(Some(Death::Timeout))),
         ("TURN_BITS", Turn::BITS),
+        ("TOTAL_SHIFT", Turn::TOTAL_SHIFT),
+        ("GAUGE_BITS", extra::GAUGE_BITS),
+        ("HEALTH_SHIFT", physics.health_gauge.shift),
+        ("LENGTH_SHIFT", physics.length_gauge.shift),
+        ("HAS_HEALTH", physics.topology().extra_inputs().contains(ExtraInput::Health).into()),
         ("TRIG_BITS", tables::TRIG_BITS),
         ("DIRECTION_SHIFT", tables::DIRECTION_SHIFT),
         ("STRIDE_BITS", physics::STRIDE_BITS),
@@ -137,6 +188,8 @@ fn moving(physics: &Physics) -> String {
         ("CARRYING", inertia::CARRYING),
         ("MAX_LAG", inertia::MAX_LAG),
         ("MAX_SPEED", inertia::MAX_SPEED),
+        ("HEALTH_SCALE", physics.health_gauge.scale),
+        ("LENGTH_SCALE", physics.length_gauge.scale),
         ("HUNGER", physics.hunger.0),
         ("MAX_HEALTH", physics.max_health.0),
         ("HEALTH_PER_NIBBLE", physics.health_per_nibble.0),
@@ -157,7 +210,6 @@ mod tests {
     use crate::arena::engine::gpu::Header;
     use crate::arena::engine::resident::record::{Layout, Life};
     use crate::arena::engine::resident::slots::{Dispatch, Status};
-    use crate::arena::network::Weights;
     use crate::arena::tables::Tables;
     use crate::gpu::testing::{assert_layout, layout, validated};
 
@@ -168,17 +220,17 @@ mod tests {
             Physics::new(&Rules { nibbles: 3, max_length: 7, ..Rules::default() }).unwrap();
         let module = validated(&decide(&physics));
         assert_layout!(module, Tables: facing, secants, piece_start, piece_rise);
-        assert_layout!(module, Weights: first, second, first_bias, second_bias, output, output_bias, padding);
         assert_layout!(module, Header: first_row, rows, receipt, x, y, slot_and_direction);
 
         let module = validated(&play(&physics, LANES));
-        assert_layout!(module, Life: heading, health, age, eaten, length, death, crash, rng_key, rng_counter, is_corrupt);
+        assert_layout!(module, Life: heading, health, age, turned, eaten, length, death, crash, rng_key, rng_counter, is_corrupt);
         assert_layout!(module, Dispatch: snakes, ticks, first_segment, end_segment, canary);
-        assert_layout!(module, Status: eaten, age, length, death, receipt);
-        let slot = Layout::new(physics.rules());
+        assert_layout!(module, Status: eaten, age, turned, length, death, receipt);
+        let slot = Layout::new(&physics);
         let members = [
             ("life".into(), 0),
-            ("nibbles".into(), Layout::NIBBLES),
+            ("memory".into(), Layout::MEMORY),
+            ("nibbles".into(), slot.nibbles),
             ("segments".into(), slot.segments),
         ];
         assert_eq!(layout(&module, "Slot"), (members.into(), slot.slot_bytes()));
@@ -187,19 +239,27 @@ mod tests {
     #[test]
     fn the_lanes_that_are_allowed_fit_the_default_workgroup_memory_and_nearly_fill_it() {
         let limits = wgpu::Limits::default();
-        for (nibbles, max_length, inertia) in
-            [(4, 128, false), (4, 128, true), (0, 1, false), (256, 1024, false), (7, 33, true)]
-        {
+        let large = Topology::new(&[20, 64, 50], crate::env::ExtraInputs::ALL, 50).unwrap();
+        let usual = network::Layout::DEFAULT.0;
+        for (nibbles, max_length, inertia, topology) in [
+            (4, 128, false, usual),
+            (4, 128, true, large),
+            (0, 1, false, usual),
+            (0, 1, false, large),
+            (256, 1024, false, usual),
+            (7, 33, true, usual),
+        ] {
             let rules = Rules { nibbles, max_length, inertia, ..Rules::default() };
+            let physics = Physics::new(&rules).unwrap().with_topology(topology).unwrap();
             let bytes = |lanes| {
-                let module = validated(&play(&Physics::new(&rules).unwrap(), lanes));
+                let module = validated(&play(&physics, lanes));
                 let variables = module.global_variables.iter().map(|(_, variable)| variable);
                 let shared = variables.filter(|one| one.space == naga::AddressSpace::WorkGroup);
                 let size = |ty| module.types[ty].inner.size(module.to_ctx());
                 shared.map(|variable| size(variable.ty).next_multiple_of(16)).sum::<u32>()
             };
             let (lanes, limit) =
-                (most_lanes(&rules, &limits), limits.max_compute_workgroup_storage_size);
+                (most_lanes(&physics, &limits), limits.max_compute_workgroup_storage_size);
             assert!(bytes(lanes) <= limit && bytes(lanes + 2) > limit, "{rules:?}");
         }
     }

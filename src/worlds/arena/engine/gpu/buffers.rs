@@ -1,29 +1,33 @@
 //! One slice's memory on the device, and the commands that use it.
 
-use super::frame::{Answers, Frame, Header};
+use super::frame::{Answers, Frame, Header, answer_rows};
 use super::stopwatch::Stopwatch;
 use crate::arena::Physics;
 use crate::arena::engine::device::{Kernel, Places};
 use crate::arena::lanes::{LANES, Row};
-use crate::arena::network::Weights;
 use crate::error::Result;
 use crate::gpu::{Pending, Readback};
 
 /// The bytes that one block can need in each of the two large buffers: weights and objects.
 pub fn bytes_per_block(physics: &Physics) -> [usize; 2] {
-    let rules = physics.rules();
-    [LANES * size_of::<Weights>(), (rules.nibbles + rules.max_length) as usize * size_of::<Row>()]
+    let (rules, layout) = (physics.rules(), physics.layout);
+    let own_rows = layout.extra_words() + layout.memory_words();
+    let rows = (rules.nibbles + rules.max_length) as usize + own_rows;
+    [LANES * layout.bytes(), rows * size_of::<Row>()]
 }
 
 /// Weights on their way to the device.
 #[derive(Default)]
 pub struct Newborns {
     pub slots: Vec<u32>,
-    pub weights: Vec<Weights>,
+    pub weights: Vec<Row>,
 }
 
 pub struct Buffers {
     pub blocks: usize,
+    /// Of one network, and of one block's answers.
+    network_bytes: usize,
+    answer_bytes: usize,
     networks: wgpu::Buffer,
     headers: wgpu::Buffer,
     objects: wgpu::Buffer,
@@ -39,11 +43,23 @@ impl Buffers {
         let networks = kernel.storage("networks", blocks * weight_bytes);
         let headers = kernel.storage("headers", blocks * size_of::<Header>());
         let objects = kernel.storage("objects", blocks * object_bytes);
-        let answers = kernel.storage("answers", blocks * size_of::<Answers>());
-        let readback = Readback::new(gpu, blocks * size_of::<Answers>());
+        let (network_bytes, answer_bytes) =
+            (physics.layout.bytes(), answer_rows(physics) * size_of::<Answers>());
+        let answers = kernel.storage("answers", blocks * answer_bytes);
+        let readback = Readback::new(gpu, blocks * answer_bytes);
         let bindings = kernel.bind(&[&networks, &headers, &objects, &answers]);
         gpu.check()?;
-        Ok(Self { blocks, networks, headers, objects, answers, readback, bindings })
+        Ok(Self {
+            blocks,
+            network_bytes,
+            answer_bytes,
+            networks,
+            headers,
+            objects,
+            answers,
+            readback,
+            bindings,
+        })
     }
 
     /// Starts the GPU on a frame, after uploading the newborns.
@@ -58,7 +74,7 @@ impl Buffers {
         let mut encoder = gpu.encoder();
         if !newborns.slots.is_empty() {
             let weights = gpu.upload("newborns", bytemuck::cast_slice(&newborns.weights));
-            let (stride, slots) = (size_of::<Weights>(), &newborns.slots[..]);
+            let (stride, slots) = (self.network_bytes, &newborns.slots[..]);
             kernel.scatter(
                 &mut encoder,
                 &weights,
@@ -73,7 +89,7 @@ impl Buffers {
             frame.headers.len(),
             stopwatch.map(Stopwatch::writes),
         );
-        let bytes = (frame.headers.len() * size_of::<Answers>()) as u64;
+        let bytes = (frame.headers.len() * self.answer_bytes) as u64;
         encoder.copy_buffer_to_buffer(&self.answers, 0, &self.readback.buffer, 0, bytes);
         self.readback.submit(gpu, encoder, bytes)
     }

@@ -25,13 +25,19 @@ pub struct Header {
     pub slot_and_direction: [u32; LANES],
 }
 
-/// For each lane of a block, the receipt in the high 16 bits and the turn in the low.
+/// A word for each lane of a block. In the block's first row, that has the receipt in the high 16 bits
+/// and the turn in the low. Any other rows are its memory.
 pub type Answers = [u32; LANES];
+
+pub fn answer_rows(physics: &Physics) -> usize {
+    1 + physics.layout.memory_words()
+}
 
 /// A batch as its snakes see it. Its memory is reused from tick to tick.
 #[derive(Default)]
 pub struct Frame {
     pub headers: Vec<Header>,
+    /// Each block's objects, followed by any extra inputs and memory.
     pub objects: Vec<Row>,
     /// Differs from the last tick's and from zero, so that no stale or unwritten answer passes.
     receipt: u16,
@@ -58,13 +64,22 @@ impl Frame {
             dispatch!(batch.level, simd => for row in 0..rows {
                 self.objects.push(Row::of(sense::offsets(simd, block, &physics.optics, row)));
             });
+            if physics.layout.extra_words() > 0 {
+                self.objects.push(block.extra_inputs(physics));
+            }
+            self.objects.extend(&block.memory);
         }
     }
 
     /// Hands each block its turns, unless any is missing.
-    pub fn unpack(&self, answers: &[Answers], batch: &mut Batch) -> Result<()> {
+    pub fn unpack(&self, answers: &[Answers], batch: &mut Batch, physics: &Physics) -> Result<()> {
         let mut mismatch = 0;
-        for (block, answers) in batch.blocks_mut().iter_mut().zip(answers) {
+        for (block, rows) in batch.blocks_mut().iter_mut().zip(answers.chunks(answer_rows(physics)))
+        {
+            let answers = rows[0];
+            for (memory, words) in block.memory.iter_mut().zip(&rows[1..]) {
+                *memory = Row(words.map(u32::cast_signed));
+            }
             block.turn = Row(answers.map(|answer| (answer as i16).into()));
             mismatch = answers
                 .iter()
@@ -94,13 +109,13 @@ mod tests {
             [[frame.headers[0].receipt << 16 | 0xfffe; LANES]; 2]
         };
         let (stale, mut fresh) = (answer(&mut frame), answer(&mut frame));
-        frame.unpack(&fresh, &mut batch).unwrap();
+        frame.unpack(&fresh, &mut batch, &physics).unwrap();
         assert_eq!(batch.blocks()[1].turn[3], -2);
 
         fresh[1][3] = stale[1][3];
         assert!(
             frame
-                .unpack(&fresh, &mut batch)
+                .unpack(&fresh, &mut batch, &physics)
                 .unwrap_err()
                 .to_string()
                 .contains("cut a dispatch short")
@@ -118,7 +133,9 @@ mod tests {
             for _ in 0..50 {
                 batch.drift(&physics);
                 frame.pack(&batch, &physics, &[[0; LANES]; 7]);
-                frame.unpack(&[[frame.headers[0].receipt << 16; LANES]; 7], &mut batch).unwrap();
+                frame
+                    .unpack(&[[frame.headers[0].receipt << 16; LANES]; 7], &mut batch, &physics)
+                    .unwrap();
                 batch.act(&physics, handlers);
             }
         };

@@ -92,7 +92,7 @@ impl Slice {
                     && !uploaded.as_ref().is_some_and(|uploaded| Arc::ptr_eq(uploaded, network))
                 {
                     self.newborns.slots.push(slots[lane]);
-                    self.newborns.weights.push(network.weights);
+                    self.newborns.weights.extend_from_slice(&network.weights);
                     *uploaded = Some(Arc::clone(network));
                 }
             }
@@ -141,7 +141,7 @@ impl<P: Handler> Chunk<'_, P> {
         let Slice { batch, frame, buffers, .. } = &mut *self.slice;
         let unpack = |answers: &_| {
             costs.bytes_read += size_of_val(answers);
-            frame.unpack(answers, batch)
+            frame.unpack(answers, batch, physics)
         };
         timed(&mut costs.waiting, || buffers.receive(kernel, pending, unpack))?;
         if let Some(stopwatch) = stopwatch {

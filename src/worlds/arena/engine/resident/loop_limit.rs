@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::arena::{Rules, SECTORS};
+use crate::arena::{Physics, SECTORS};
 
 /// Lavapipe silently ends a shader's loops after 65,535 turns in all.
 pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
@@ -17,10 +17,12 @@ pub struct LoopLimit {
 }
 
 impl LoopLimit {
-    pub fn new(rules: &Rules, loop_limit: u32) -> Self {
-        let length = rules.max_length;
+    pub fn new(physics: &Physics, loop_limit: u32) -> Self {
+        let (rules, length) = (physics.rules(), physics.rules().max_length);
         // Each loop turns once more to end. These are the objects, the meals, and loading and storing.
         let fixed = 3 * (rules.nibbles + length) / SECTORS as u32 + rules.nibbles + 64;
+        // A driver need not unroll those that load and run the network.
+        let fixed = fixed + 4 * physics.layout.output_rows().end as u32;
         let untangling = |segment: u32| segment + 3;
         let searching = length + (length / SECTORS as u32 + 2) * length;
         let whole = fixed + searching + (1..length).map(untangling).sum::<u32>();

@@ -14,7 +14,6 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 
 use super::device::{Kernel, MEMORY_BUDGET, shader};
-use crate::arena::network::Weights;
 use crate::arena::{Physics, SECTORS};
 use crate::backend::ResidentTuning;
 use crate::error::{Error, Result};
@@ -36,6 +35,7 @@ pub struct Resident {
     pub tuning: ResidentTuning,
     threads: Arc<ThreadPool>,
     layout: Layout,
+    network_bytes: usize,
     max_length: u32,
     gaits: wgpu::Buffer,
     loop_limit: LoopLimit,
@@ -49,7 +49,7 @@ impl Resident {
         threads: &Arc<ThreadPool>,
     ) -> Result<Self> {
         let (rules, limits) = (physics.rules(), adapter.handle.limits());
-        tuning.lanes = shader::most_lanes(rules, &limits)
+        tuning.lanes = shader::most_lanes(physics, &limits)
             .min(limits.max_compute_invocations_per_workgroup as usize / SECTORS)
             .min(tuning.lanes);
         if tuning.lanes == 0 {
@@ -61,8 +61,8 @@ impl Resident {
             )));
         }
         let kernel = Kernel::open(adapter, &shader::play(physics, tuning.lanes))?;
-        let layout = Layout::new(rules);
-        let bytes = [size_of::<Weights>(), layout.slot_bytes()];
+        let layout = Layout::new(physics);
+        let bytes = [physics.layout.bytes(), layout.slot_bytes()];
         // A dispatch has at most half of them.
         let dispatchable = 2 * tuning.lanes * limits.max_compute_workgroups_per_dimension as usize;
         tuning.slots = tuning.slots.min(kernel.affordable(bytes, MEMORY_BUDGET)).min(dispatchable);
@@ -72,12 +72,13 @@ impl Resident {
         let loops = if adapter.is_software() { SOFTWARE_LOOP_LIMIT } else { u32::MAX };
         Ok(Self {
             gaits: kernel.gpu.upload("gaits", bytemuck::cast_slice(&physics.gaits)),
-            loop_limit: LoopLimit::new(rules, loops),
+            loop_limit: LoopLimit::new(physics, loops),
             threads: Arc::clone(threads),
             max_length: rules.max_length,
             kernel,
             tuning,
             layout,
+            network_bytes: bytes[0],
         })
     }
 
@@ -148,7 +149,7 @@ mod tests {
     fn a_dispatch_that_the_driver_cuts_short_is_an_error() {
         let Some(adapter) = testing::adapter() else { return };
         let (physics, mut arenas, expected) = longest_snakes(1024, 1);
-        let loop_limit = LoopLimit::new(physics.rules(), u32::MAX);
+        let loop_limit = LoopLimit::new(&physics, u32::MAX);
         match advance(Resident { loop_limit, ..open(adapter, &physics) }, &mut arenas, 1) {
             // Debian 12's lavapipe is known to cut it.
             Ok(_) => assert!(arenas == expected && !adapter.to_string().contains("Mesa 22.")),

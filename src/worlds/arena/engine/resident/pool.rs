@@ -125,7 +125,7 @@ impl Device for Pool {
         let Some((launch, occupants)) = self.in_flight.pop_front() else { return Ok(0) };
         let (mut all_steps, mut dead) = (0, Vec::new());
         self.slots.finish(launch, |statuses| {
-            for (occupant, &Status { eaten, age, length, death, .. }) in
+            for (occupant, &Status { eaten, age, turned, length, death, .. }) in
                 occupants.into_iter().zip(statuses)
             {
                 let steps = u64::from(age - occupant.age);
@@ -133,7 +133,7 @@ impl Device for Pool {
                 jobs.count_steps(occupant.job, steps);
                 match (Death::of_code(death), &self.admitted[occupant.slot as usize]) {
                     (Some(death), Some(episode)) => {
-                        jobs.end(episode, spec::outcome(eaten, age, death));
+                        jobs.end(episode, spec::outcome(eaten, age, turned, death));
                         dead.push(occupant.slot);
                     }
                     _ => self.idle.push(Occupant { length, age, ..occupant }),

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 
 use crate::arena::rng::Rng;
-use crate::arena::{Arena, Heading, Health, Nibble, Point, Rules};
+use crate::arena::{Arena, Heading, Health, Nibble, Physics, Point};
 use crate::worlds::snake::Death;
 
 const POINT: usize = size_of::<Point>();
@@ -15,6 +15,7 @@ pub struct Life {
     pub heading: i32,
     pub health: i32,
     pub age: u32,
+    pub turned: u32,
     pub eaten: u32,
     pub length: u32,
     pub death: u32,
@@ -27,6 +28,7 @@ pub struct Life {
 /// Where the parts of a slot are, in bytes, under some rules.
 #[derive(Clone, Copy)]
 pub struct Layout {
+    pub nibbles: usize,
     pub segments: usize,
     /// A position, followed under inertia by a velocity.
     segment_bytes: usize,
@@ -36,11 +38,14 @@ pub struct Layout {
 impl Layout {
     /// WGSL aligns a nibble, and so a slot, to its size.
     const ALIGNMENT: usize = size_of::<Nibble>();
-    pub const NIBBLES: usize = size_of::<Life>().next_multiple_of(Self::ALIGNMENT);
+    pub const MEMORY: usize = size_of::<Life>();
 
-    pub fn new(rules: &Rules) -> Self {
+    pub fn new(physics: &Physics) -> Self {
+        let (rules, memory) = (physics.rules(), physics.topology().memory().max(1));
+        let nibbles = (Self::MEMORY + memory).next_multiple_of(Self::ALIGNMENT);
         Self {
-            segments: Self::NIBBLES + rules.nibbles.max(1) as usize * size_of::<Nibble>(),
+            nibbles,
+            segments: nibbles + rules.nibbles.max(1) as usize * size_of::<Nibble>(),
             segment_bytes: if rules.inertia { 2 * POINT } else { POINT },
             max_length: rules.max_length as usize,
         }
@@ -62,6 +67,7 @@ impl Layout {
             heading: snake.heading.0,
             health: snake.health.0,
             age: snake.age,
+            turned: snake.turned,
             eaten: snake.eaten,
             length: snake.segments.len() as u32,
             rng_key: arena.rng.key,
@@ -71,7 +77,8 @@ impl Layout {
         let mut put =
             |offset: usize, bytes: &[u8]| record[offset..][..bytes.len()].copy_from_slice(bytes);
         put(0, bytemuck::bytes_of(&life));
-        put(Self::NIBBLES, bytemuck::cast_slice(&arena.nibbles));
+        put(Self::MEMORY, &snake.memory);
+        put(self.nibbles, bytemuck::cast_slice(&arena.nibbles));
         for (index, position) in snake.segments.iter().enumerate() {
             let segment = [*position, snake.velocities.get(index).copied().unwrap_or_default()];
             put(self.record_bytes(index), &bytemuck::bytes_of(&segment)[..self.segment_bytes]);
@@ -82,12 +89,15 @@ impl Layout {
     pub fn read(self, record: &[u8], arena: &mut Arena) {
         let life: Life = pod_read_unaligned(&record[..size_of::<Life>()]);
         let nibbles: &mut [u8] = bytemuck::cast_slice_mut(&mut arena.nibbles);
-        nibbles.copy_from_slice(&record[Self::NIBBLES..][..nibbles.len()]);
+        nibbles.copy_from_slice(&record[self.nibbles..][..nibbles.len()]);
         let snake = &mut arena.snakes[0];
         arena.tick += u64::from(life.age - snake.age);
         arena.rng = Rng { key: life.rng_key, counter: life.rng_counter };
         (snake.heading, snake.health) = (Heading(life.heading), Health(life.health));
         (snake.age, snake.eaten, snake.death) = (life.age, life.eaten, Death::of_code(life.death));
+        snake.turned = life.turned;
+        let remembered = snake.memory.len();
+        snake.memory.copy_from_slice(&record[Self::MEMORY..][..remembered]);
         snake.segments.clear();
         snake.velocities.clear();
         let body = &record[self.segments..self.record_bytes(life.length as usize)];

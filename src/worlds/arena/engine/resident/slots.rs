@@ -10,7 +10,6 @@ use wgpu::BufferUsages;
 use super::Resident;
 use crate::arena::Arena;
 use crate::arena::engine::device::{Kernel, Places};
-use crate::arena::network::Weights;
 use crate::error::Result;
 use crate::gpu::{Pending, Readback};
 
@@ -33,6 +32,7 @@ pub struct Dispatch {
 pub struct Status {
     pub eaten: u32,
     pub age: u32,
+    pub turned: u32,
     pub length: u32,
     pub death: u32,
     pub receipt: u32,
@@ -58,7 +58,7 @@ impl Slots {
         Self {
             resident: Arc::clone(resident),
             count,
-            networks: kernel.storage("networks", count * size_of::<Weights>()),
+            networks: kernel.storage("networks", count * resident.network_bytes),
             arenas: kernel.storage("slots", count * layout.slot_bytes()),
         }
     }
@@ -79,18 +79,18 @@ impl Slots {
     /// Puts each arena, whose snake must be alive and fit the rules, in the matching slot.
     pub fn write(&self, slots: &[u32], arenas: &[&Arena]) {
         let Resident { kernel, layout, threads, .. } = &*self.resident;
+        let stride = self.resident.network_bytes;
         for (slots, arenas) in slots.chunks(TRANSFER_ARENAS).zip(arenas.chunks(TRANSFER_ARENAS)) {
             let (weights, records) = threads.install(|| {
                 let lengths = arenas.par_iter().map(|arena| arena.snakes[0].segments.len());
                 let record_bytes = layout.record_bytes(lengths.max().unwrap_or(0));
-                let weights = kernel.upload_each(arenas, size_of::<Weights>(), |arena, record| {
-                    record.copy_from_slice(bytemuck::bytes_of(&arena.snakes[0].network.weights));
+                let weights = kernel.upload_each(arenas, stride, |arena, record| {
+                    record.copy_from_slice(bytemuck::cast_slice(&arena.snakes[0].network.weights));
                 });
                 let write = |arena: &&Arena, record: &mut [u8]| layout.write(arena, record);
                 (weights, kernel.upload_each(arenas, record_bytes, write))
             });
             kernel.gpu.submit(|encoder| {
-                let stride = size_of::<Weights>();
                 kernel.scatter(encoder, &weights, Places { buffer: &self.networks, stride, slots });
                 kernel.scatter(encoder, &records, self.places(slots));
             });
