@@ -77,7 +77,7 @@ def in_rust(name: str) -> float:
 def jumanji_snake() -> Callable[[], float]:
     """Compiled, with 50 steps to a call, and with its observations computed."""
     import jax
-    import jumanji
+    import jumanji.wrappers
 
     env = jumanji.wrappers.VmapAutoResetWrapper(jumanji.make("Snake-v1"))
     state, _ = jax.jit(env.reset)(jax.random.split(jax.random.PRNGKey(0), ENVS))
