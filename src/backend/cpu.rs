@@ -1,10 +1,9 @@
 //! The CPU's threads, and its instruction set.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{fmt, mem, process, thread};
 
 use fearless_simd::Level;
-use parking_lot::Mutex;
 use rayon::ThreadPool;
 
 use super::options::BackendOptions;
@@ -17,8 +16,6 @@ pub struct Cpu {
     pub(crate) pool: Arc<ThreadPool>,
     pub(crate) level: Level,
     simd: SimdLevel,
-    /// The process that the threads are in.
-    process: u32,
 }
 
 impl Cpu {
@@ -26,11 +23,8 @@ impl Cpu {
     pub fn new(options: &BackendOptions) -> Result<Self> {
         options.validate()?;
         let simd = options.simd.unwrap_or_else(SimdLevel::best);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(options.threads.unwrap_or(0))
-            .build()
-            .map_err(|cause| Error::Invalid(format!("cannot start the threads: {cause}")))?;
-        Ok(Self { pool: Arc::new(pool), level: simd.token()?, simd, process: process::id() })
+        let pool = start_threads(options.threads.unwrap_or(0))?;
+        Ok(Self { pool: Arc::new(pool), level: simd.token()?, simd })
     }
 
     /// How many threads it has.
@@ -47,44 +41,12 @@ impl Cpu {
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.pool.install(work)
     }
+}
 
-    /// Works on each item, for items that take about as long as waking a thread does.
-    ///
-    /// The caller is one of the threads, and never sleeps. Each starts at a place of its own, so from call
-    /// to call it mostly gets the items that are in its cache.
-    pub(super) fn for_each<T: Send>(
-        &mut self,
-        items: impl Iterator<Item = T>,
-        work: impl Fn(T) + Sync,
-    ) -> Result<()> {
-        if self.process != process::id() {
-            // A fork has none of its parent's threads, so it could neither use them nor stop them.
-            let options = BackendOptions {
-                threads: Some(self.threads()),
-                simd: Some(self.simd),
-                ..Default::default()
-            };
-            mem::forget(mem::replace(self, Self::new(&options)?));
-        }
-        let items = Vec::from_iter(items.map(|item| Mutex::new(Some(item))));
-        let threads = self.threads().min(items.len());
-        let take_all = &|thread: usize| {
-            let (before, own) = items.split_at(thread * items.len() / threads);
-            for mut held in own.iter().chain(before.iter().rev()).filter_map(Mutex::try_lock) {
-                if let Some(item) = held.take() {
-                    work(item);
-                }
-            }
-        };
-        self.pool.in_place_scope(|scope| {
-            (1..threads).for_each(|thread| scope.spawn(move |_| take_all(thread)));
-            take_all(0);
-            while items.iter().any(Mutex::is_locked) {
-                thread::yield_now();
-            }
-        });
-        Ok(())
-    }
+/// Zero means one for each core.
+pub(super) fn start_threads(count: usize) -> Result<ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+    pool.map_err(|cause| Error::Invalid(format!("cannot start the threads: {cause}")))
 }
 
 impl fmt::Display for Cpu {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::cpu::Cpu;
+use super::helpers::Helpers;
 use crate::env::{Outcome, Spec, Step, VecEnv};
 use crate::error::{Error, Result, check_range};
 use crate::memory;
@@ -32,14 +33,14 @@ impl EnvSource {
     }
 }
 
-/// Environments that are stepped together, on a [backend's](super::Backend::envs) threads.
+/// Environments that are stepped together, on as many threads as their [backend](super::Backend::envs) has.
 ///
 /// Buffers are flat, in the order of the environments, and the caller owns them. An environment that
 /// has ended stands still until it is reset.
 pub struct Envs {
     spec: Spec,
-    /// There is none unless it has work for several threads.
-    cpu: Option<Cpu>,
+    /// There are none unless it has work for several threads.
+    helpers: Option<Helpers>,
     count: usize,
     per_shard: usize,
     shards: Vec<Box<dyn VecEnv>>,
@@ -49,13 +50,14 @@ impl Envs {
     pub(super) fn new(source: &EnvSource, count: usize) -> Result<Self> {
         check_range("environments", count, 1..=MAX_ENVS)?;
         memory::require(format!("a batch of {count}"), count as u64 * source.bytes_each)?;
-        let cpu = source.cpu.clone();
+        let cpu = &source.cpu;
         let per_shard = count.div_ceil(cpu.threads()).clamp(FEWEST_IN_SHARD, MOST_IN_SHARD);
         let shard = |first: usize| source.open(per_shard.min(count - first));
         let shards: Vec<_> =
             cpu.install(|| (0..count).into_par_iter().step_by(per_shard).map(shard).collect());
-        let cpu = (shards.len().min(cpu.threads()) > 1).then_some(cpu);
-        Ok(Self { spec: source.spec, cpu, count, per_shard, shards })
+        let threads = shards.len().min(cpu.threads());
+        let helpers = (threads > 1).then(|| Helpers::new(threads - 1)).transpose()?;
+        Ok(Self { spec: source.spec, helpers, count, per_shard, shards })
     }
 
     /// How many there are.
@@ -98,7 +100,11 @@ impl Envs {
             return Ok(());
         }
         let shards = self.shards.iter_mut().zip(observations.chunks_mut(each * inputs));
-        for_each(self.cpu.as_mut().filter(|_| picked > FEWEST_IN_SHARD), shards.enumerate(), reset)
+        for_each(
+            self.helpers.as_mut().filter(|_| picked > FEWEST_IN_SHARD),
+            shards.enumerate(),
+            reset,
+        )
     }
 
     /// Plays one tick in each. A discrete action is one float: its index. If it fails, none has moved.
@@ -126,7 +132,7 @@ impl Envs {
                 truncated,
             });
         let shards = self.shards.iter_mut().zip(actions.chunks(each * width)).zip(outs);
-        for_each(self.cpu.as_mut(), shards, |((envs, actions), out)| match ticks {
+        for_each(self.helpers.as_mut(), shards, |((envs, actions), out)| match ticks {
             1 => envs.step(actions, out),
             _ => repeat(&mut **envs, actions, ticks, out),
         })
@@ -137,7 +143,7 @@ impl Envs {
         let inputs = self.spec.observations.len;
         self.check_len("observation values", observations.len(), inputs)?;
         let shards = self.shards.iter_mut().zip(observations.chunks_mut(self.per_shard * inputs));
-        for_each(self.cpu.as_mut(), shards, |(envs, observations)| envs.observe(observations))
+        for_each(self.helpers.as_mut(), shards, |(envs, observations)| envs.observe(observations))
     }
 
     /// See [`VecEnv::save`].
@@ -175,12 +181,12 @@ pub(crate) fn check_repeat(ticks: u32) -> Result<()> {
 }
 
 fn for_each<T: Send>(
-    cpu: Option<&mut Cpu>,
+    helpers: Option<&mut Helpers>,
     shards: impl Iterator<Item = T>,
     work: impl Fn(T) + Sync,
 ) -> Result<()> {
-    match cpu {
-        Some(cpu) => cpu.for_each(shards, work)?,
+    match helpers {
+        Some(helpers) => helpers.for_each(shards, work)?,
         None => shards.for_each(work),
     }
     Ok(())

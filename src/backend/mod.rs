@@ -8,6 +8,7 @@ mod cpu;
 mod envs;
 mod episodes;
 mod evaluator;
+mod helpers;
 mod open;
 mod options;
 mod simd;

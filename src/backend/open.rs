@@ -49,7 +49,7 @@ impl Backend {
         &self.source.cpu
     }
 
-    /// A batch of environments, on its threads. Each must be reset before it plays.
+    /// A batch of environments. Each must be reset before it plays.
     pub fn envs(&self, count: usize) -> Result<Envs> {
         Envs::new(&self.source, count)
     }

@@ -7,6 +7,9 @@ use super::theme;
 /// A wire fainter than this is not drawn.
 const FAINTEST: f32 = 0.03;
 
+/// More wires than this are fainter, or they would merge.
+const MOST_AT_FULL_STRENGTH: f32 = 800.0;
+
 pub struct Neuron {
     pub at: Pos2,
     /// In 0..=1.
@@ -38,9 +41,10 @@ pub fn well(ui: &mut Ui) -> (Painter, Rect) {
 /// A weight shows by its size among these, and lights up with the signal that it carries.
 pub fn wires(painter: &Painter, wires: &[(&Neuron, &Neuron, f32)]) {
     let strongest = wires.iter().map(|(.., weight)| weight.abs()).fold(f32::MIN_POSITIVE, f32::max);
+    let thinning = (MOST_AT_FULL_STRENGTH / wires.len() as f32).min(1.0);
     for &(from, to, weight) in wires {
         let size = weight.abs() / strongest;
-        let opacity = size * lerp(0.06..=0.85, from.activation) * size.sqrt();
+        let opacity = size * lerp(0.06..=0.85, from.activation) * size.sqrt() * thinning;
         if opacity >= FAINTEST {
             let colour = if weight > 0.0 { theme::POSITIVE } else { theme::NEGATIVE };
             painter.line_segment([from.at, to.at], (1.0, colour.gamma_multiply(opacity)));

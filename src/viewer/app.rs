@@ -155,10 +155,9 @@ impl<'a> App<'a> {
                 format!("it plays in the {theirs} world, and not in the {ours}"),
             ));
         }
-        views.load(
-            model.agent(),
-            if source.is_none() && here.fits(&model.agent()) { here } else { model.world() },
-        )?;
+        let (policy, here) = (model.agent(), here.suited_to(&model.agent()));
+        let world = if source.is_none() && here.fits(&policy) { here } else { model.world() };
+        views.load(policy, world)?;
         self.shared.control(|controls| controls.paused |= views.mode == Mode::Play);
         Ok(format!("Loaded {}", path.display()))
     }

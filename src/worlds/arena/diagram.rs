@@ -11,7 +11,10 @@ use crate::render::theme;
 use crate::render::wiring::{self, Neuron};
 
 /// Room for the names beside the inputs and the outputs, in points.
-const LABEL_WIDTH: f32 = 38.0;
+const LABEL_WIDTH: f32 = 46.0;
+
+/// The rows between two groups of inputs, which leave a lone one room for its name.
+const GAP: usize = 2;
 
 /// Some inputs that have one name.
 struct Group {
@@ -64,13 +67,13 @@ fn groups(physics: &Physics, snake: &Snake, vision: &Vision) -> Vec<Group> {
     });
     let own = |name, levels| Group { name, colour: theme::TEXT, levels, rotation: 0 };
     let extras = physics.topology().extra_inputs().iter().zip(snake.extra_levels(physics).0);
-    let memory = (!snake.memory.is_empty()).then(|| own("recall", snake.memory.clone()));
+    let memory = (!snake.memory.is_empty()).then(|| own("memory", snake.memory.clone()));
     seen.chain(extras.map(|(input, level)| own(input.into(), vec![level]))).chain(memory).collect()
 }
 
-/// Lays out and names the inputs. An empty row parts each group from the next.
+/// Lays out and names the inputs. Empty rows part each group from the next.
 fn inputs(painter: &Painter, area: Rect, groups: &[Group]) -> Vec<Neuron> {
-    let rows = groups.iter().map(|group| group.levels.len() + 1).sum::<usize>() - 1;
+    let rows = groups.iter().map(|group| group.levels.len() + GAP).sum::<usize>() - GAP;
     let (height, mut first, mut neurons) = (area.height() / rows as f32, 0, Vec::new());
     let at = |row: f32| pos2(area.left(), area.top() + height * (row + 0.5));
     for &Group { name, colour, ref levels, rotation } in groups {
@@ -82,7 +85,7 @@ fn inputs(painter: &Painter, area: Rect, groups: &[Group]) -> Vec<Neuron> {
             colour,
             radius: (0.38 * height).min(4.0),
         }));
-        first += levels.len() + 1;
+        first += levels.len() + GAP;
     }
     neurons
 }

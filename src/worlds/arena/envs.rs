@@ -26,6 +26,9 @@ use crate::worlds::snake::Death;
 /// A block costs as much as its longest snake, so the lanes are sorted by length this often.
 const SORT_INTERVAL: u32 = 128;
 
+/// Far from the nibbles' red, in 256ths of the colour wheel.
+const HUE: u8 = 112;
+
 /// An arena in its lane.
 struct Slot {
     arena: Arena,
@@ -75,7 +78,7 @@ impl ArenaEnvs {
     }
 
     pub fn new(physics: &Physics, count: usize, simd: Level) -> Self {
-        let network = PackedNetwork::straight(physics, 0);
+        let network = PackedNetwork::straight(physics, HUE);
         let mut unborn = Arena::new(physics, 0, [Arc::clone(&network)]);
         unborn.snakes[0].death = Some(Death::Wall);
         let slot = |env| Slot { arena: unborn.clone(), env, eaten: 0, has_event: false };
