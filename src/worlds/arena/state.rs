@@ -177,6 +177,11 @@ impl Arena {
         Self { snakes, nibbles, tick: 0, rng, replaced: VecDeque::new() }
     }
 
+    /// Gives it another future: the seed decides all that is random in it from now on.
+    pub fn reseed(&mut self, seed: u64) {
+        self.rng = Rng::new(seed);
+    }
+
     /// Puts a newborn snake in a slot, and leaves the one that was there to fade.
     ///
     /// # Panics
