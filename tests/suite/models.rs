@@ -10,6 +10,7 @@ fn a_safetensors_file_gives_back_each_kind_of_model_and_can_start_a_run() {
     sandbox.write("theirs.onnx", include_bytes!("../data/onnx/vector.onnx"));
     for (index, (name, algorithm)) in [
         ("champion", "es"),
+        ("champion-large", "ppo"),
         ("champion-neat", "neat"),
         ("champion-dqn", "dqn"),
         ("theirs.onnx", "dqn"),

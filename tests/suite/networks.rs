@@ -100,6 +100,13 @@ fn each_learner_breeds_any_shape_alike_on_every_backend_and_across_a_resume() {
 }
 
 #[test]
+fn the_large_champion_eats_more_than_the_default_one() {
+    let compared = Sandbox::new().ok("eval champion-large champion --episodes 100 --json").json();
+    let [large, usual] = [0, 1].map(|row| compared["models"][row]["mean"].as_f64().unwrap());
+    assert!(large > usual + 1.0, "{large} and {usual}");
+}
+
+#[test]
 fn a_founder_grows_and_otherwise_keeps_its_shape() {
     let sandbox = Sandbox::new();
     sandbox.write("steady.dna", original_genome("steady.dna").0);

@@ -21,9 +21,14 @@ use crate::world::{AnyWorld, Episode, Mode, View, World, WorldKind};
 pub const KIND: WorldKind = {
     let mut kind = WorldKind::of::<ArenaWorld>("arena");
     kind.table = "rules";
-    kind.models = &[("champion", || {
-        Policy::from_bytes(PolicyKind::Bytes, include_bytes!("../../../genomes/champion.dna"))
-    })];
+    kind.models = &[
+        ("champion", || {
+            Policy::from_bytes(PolicyKind::Bytes, include_bytes!("../../../genomes/champion.dna"))
+        }),
+        ("champion-large", || {
+            Policy::from_safetensors(include_bytes!("../../../genomes/champion-large.safetensors"))
+        }),
+    ];
     kind.plays_without_model = true;
     kind
 };
