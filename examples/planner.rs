@@ -22,6 +22,8 @@ const HOLDS: [u32; 3] = [INTERVAL, 75, 200];
 const HORIZON: u32 = 1200;
 /// In quarters of the hardest turn.
 const TURNS: [i8; 5] = [-4, -1, 0, 1, 4];
+/// Each plan is tried with this many sets of new nibbles. With one, the luckiest plan wins.
+const FUTURES: usize = 4;
 /// In nibbles.
 const COST_OF_DEATH: f64 = 20.0;
 
@@ -40,15 +42,21 @@ fn main() -> Result<()> {
         let network = turning(engine.physics(), turn)?;
         plans.extend(HOLDS.map(|hold| (Arc::clone(&network), hold)));
     }
-    let mut tally = Tally::default();
+    // The last is what is left of the plan that is being followed.
+    plans.push(plans[0].clone());
+    let (last, mut tally) = (plans.len() - 1, Tally::default());
     for seed in 0..lives {
         let mut arena = [Arena::new(engine.physics(), seed, [Arc::clone(&own)])];
         while arena[0].is_alive() {
             if arena[0].snakes[0].segments.len() >= FIRST_LENGTH {
-                arena[0].snakes[0].network = best_plan(engine, &arena[0], &plans)?;
+                let (network, hold) = plans[best_plan(engine, &arena[0], &plans)?].clone();
+                arena[0].snakes[0].network = Arc::clone(&network);
+                plans[last] =
+                    if hold > INTERVAL { (network, hold - INTERVAL) } else { plans[0].clone() };
             }
             engine.advance(&mut arena, INTERVAL)?;
         }
+        println!("life {seed}: {} nibbles", arena[0].snakes[0].eaten);
         tally.extend(arena[0].snakes[0].outcome());
     }
     let summary = tally.summary();
@@ -66,17 +74,19 @@ fn turning(physics: &Physics, quarters: i8) -> Result<Arc<PackedNetwork>> {
     Ok(Arc::new(ByteNetwork::new(shape.clone(), genome)?.try_into()?))
 }
 
-/// The network of the plan whose trial ends best.
+/// The plan whose trials end best.
 fn best_plan(
     engine: &mut Engine,
     arena: &Arena,
     plans: &[(Arc<PackedNetwork>, u32)],
-) -> Result<Arc<PackedNetwork>> {
-    let mut trials = vec![arena.clone(); plans.len()];
-    trials.iter_mut().for_each(|trial| trial.reseed(!arena.tick));
+) -> Result<usize> {
+    let mut trials = vec![arena.clone(); FUTURES * plans.len()];
+    for (index, trial) in trials.iter_mut().enumerate() {
+        trial.reseed(!arena.tick - (index / plans.len()) as u64);
+    }
     let mut played = 0;
-    for until in HOLDS.into_iter().chain([HORIZON]) {
-        for (trial, (network, hold)) in trials.iter_mut().zip(plans) {
+    for until in (INTERVAL..=HOLDS[HOLDS.len() - 1]).step_by(INTERVAL as usize).chain([HORIZON]) {
+        for (trial, (network, hold)) in trials.iter_mut().zip(plans.iter().cycle()) {
             trial.snakes[0].network =
                 Arc::clone(if played < *hold { network } else { &plans[0].0 });
         }
@@ -84,8 +94,8 @@ fn best_plan(
         played = until;
     }
     let per_nibble = engine.physics().rules().health_per_nibble;
-    let worth = |plan: usize| {
-        let snake = &trials[plan].snakes[0];
+    let worth = |trial: &Arena| {
+        let snake = &trial.snakes[0];
         let unlived = 1.0 - f64::from(snake.age - arena.snakes[0].age) / f64::from(2 * HORIZON);
         let future = if snake.is_alive() {
             snake.health.points() / per_nibble
@@ -94,6 +104,7 @@ fn best_plan(
         };
         f64::from(snake.eaten) + future
     };
-    let best = (0..plans.len()).rev().max_by(|&a, &b| worth(a).total_cmp(&worth(b)));
-    Ok(Arc::clone(&plans[best.unwrap_or(0)].0))
+    let total = |plan: usize| trials[plan..].iter().step_by(plans.len()).map(worth).sum::<f64>();
+    let best = (0..plans.len()).rev().max_by(|&a, &b| total(a).total_cmp(&total(b)));
+    Ok(best.unwrap_or(0))
 }

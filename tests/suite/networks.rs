@@ -84,7 +84,8 @@ fn each_learner_breeds_any_shape_alike_on_every_backend_and_across_a_resume() {
         sandbox.ok(&format!("train {} --steps 60k --backend cpu --out {whole}", tiny(&flags)));
         sandbox.ok(&format!("train --config {whole}/config.toml --time 5ms --out {resumed}"));
         let backend = if has_adapter() { gpu } else { "cpu" };
-        sandbox.ok(&format!("train --resume {resumed} --backend {backend}"));
+        sandbox.ok(&format!("train --resume {resumed} --steps 60k --backend {backend} --time 2s"));
+        sandbox.ok(&format!("train --resume {resumed} --steps 60k --backend cpu"));
         assert_eq!(sandbox.fingerprint(&resumed), sandbox.fingerprint(whole), "{algorithm}");
 
         let model = Model::load(&sandbox.path(&format!("{whole}/champion.safetensors"))).unwrap();
