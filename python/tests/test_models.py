@@ -126,21 +126,25 @@ def test_bad_input_is_named(call, kind, cause):
 
 
 def test_any_network_plays_through_an_environment_as_it_does_in_evaluate():
-    rules = {"max_ticks": 400, "network": {"hidden": [24, 9], "extra_inputs": ["length"], "memory": 5}}
+    game = {"max_ticks": 400, "nibbles": 200}
+    rules = {**game, "network": {"hidden": [24, 9], "extra_inputs": ["length"], "memory": 5}}
     assert snakepit.genome_size(**rules) == 24 * 55 + 9 * 25 + 2 * 10 + 1
-    genomes = np.random.default_rng(0).normal(0, 9, (3, snakepit.genome_size(**rules)))
-    ticks = snakepit.evaluate(genomes, 4, **rules).ticks
+    genomes = np.random.default_rng(0).normal(0, 40, (3, snakepit.genome_size(**rules)))
+    genomes[:, -21:] /= 20
+    outcomes = snakepit.evaluate(genomes, 4, **rules)
+    expected = list(zip(outcomes.results[1], outcomes.ticks[1], strict=True))
+    assert len(set(expected)) == 4
     snakepit.save(genomes[1], "large.safetensors", **rules)
     policy = snakepit.load("large.safetensors")
     env = snakepit.Env(**policy.rules)
-    for episode, expected in enumerate(ticks[1]):
+    for episode, life in enumerate(expected):
         observation, _ = env.reset(seed=None if episode else 0)
-        memory, lived, info = np.zeros(policy.memory_size, np.uint8), 0, {}
+        memory, ticks, info = np.zeros(policy.memory_size, np.uint8), 0, {}
         while not info:
             observation, *_, info = env.step(policy(observation, memory))
-            lived += 1
-        assert (observation.shape, lived) == ((49,), expected)
+            ticks += 1
+        assert (observation.shape, (info["result"], ticks)) == ((49,), life)
     with pytest.raises(ValueError, match="a memory of 5 bytes"):
         policy(observation)
-    mixed = snakepit.evaluate([policy, "champion", policy], 4, max_ticks=400).ticks
-    assert mixed[0].tolist() == mixed[2].tolist() == ticks[1].tolist() != mixed[1].tolist()
+    mixed = snakepit.evaluate([policy, "champion", policy], 4, **game).results.tolist()
+    assert mixed[0] == mixed[2] == outcomes.results[1].tolist() != mixed[1]
