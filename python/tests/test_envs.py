@@ -59,6 +59,8 @@ def test_a_native_batch_is_a_sync_vector_env_of_single_ones(world, mode):
         batches = [RecordEpisodeStatistics(batch) for batch in batches]
     assert_same(*[batch.reset(seed=7) for batch in batches])
     assert step_together(batches, 400, mode) > 5
+    if mode is not AutoresetMode.DISABLED:
+        assert list(batches[0].length_queue) == list(batches[1].length_queue)
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)

@@ -36,7 +36,6 @@ impl Settings {
             if let Some(network) = founder.as_bytes() {
                 *founder = network.grown(&Shape::of(&world.spec()), seed)?.into();
             }
-            founder.check(&world.spec())?;
         }
         let judge = Judge::new(&config.champion, algorithm.traits().candidates, founder.is_some());
         let setup = Setup { fitness, ..Setup::new(world, seed, config.population(), founder) };

@@ -255,6 +255,8 @@ mod tests {
                 }
                 (0..100).for_each(|_| stepper.tick(&mut arena, None).unwrap());
             }
+            // The large shape cannot hold the expert, so its weights are random.
+            assert!(arena.is_alive() || topology == large);
         }
     }
 }

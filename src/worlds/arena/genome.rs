@@ -47,12 +47,6 @@ impl Genome {
         Shape::dna().symmetrise(MIRROR, &mut self.0);
     }
 
-    /// A policy's genome, if that is a network of bytes with the default shape.
-    pub fn of(policy: &Policy) -> Option<Self> {
-        let network = policy.as_bytes().filter(|network| *network.shape() == Shape::dna())?;
-        network.genome().try_into().ok().map(Self)
-    }
-
     /// Sets the colour, in 256ths of the colour wheel.
     pub fn set_hue(&mut self, hue: u8) {
         self.0[Self::LEN - 1] = hue;

@@ -148,7 +148,8 @@ impl PackedNetwork {
             for (neuron, (genes, bias)) in neurons.enumerate() {
                 let (rows, unit) = (&mut weights[tiles[neuron / TILE].clone()], neuron % TILE);
                 // The memory starts a word of its own.
-                let (genes, memory) = genes.split_at(if layer == 0 { observed } else { 0 });
+                let (genes, memory) =
+                    genes.split_at(if layer == 0 { observed } else { genes.len() });
                 let (observing, remembering) = rows.split_at_mut(genes.len().div_ceil(4));
                 fill_words(observing.iter_mut().map(|row| &mut row[unit]), genes);
                 fill_words(remembering.iter_mut().map(|row| &mut row[unit]), memory);
