@@ -195,11 +195,10 @@ impl Batch {
 
     fn advance_blocks(&mut self, physics: &Physics) {
         self.ticks += 1;
-        for block in &mut self.blocks[..self.used] {
-            block.eventful = 0;
-            if block.living != 0 {
-                dispatch!(self.level, simd => motion::advance(simd, block, physics, &mut self.overlap));
-            }
+        self.blocks_mut().iter_mut().for_each(|block| block.eventful = 0);
+        let runs = self.blocks[..self.used].split_mut(|block| block.living == 0);
+        for blocks in runs.flat_map(|run| run.chunks_mut(motion::INTERLEAVED)) {
+            dispatch!(self.level, simd => motion::advance(simd, blocks, physics, &mut self.overlap));
         }
     }
 

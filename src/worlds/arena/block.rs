@@ -48,6 +48,8 @@ pub struct Block {
     pub(super) agility: Row,
     /// What each snake has decided for this tick.
     pub turn: Row,
+    /// For this many ticks, no segment can overlap another, and each starts a gap from its leader.
+    pub(super) clear_ticks: i32,
     pub(super) hit_wall: LaneSet,
     pub(super) hit_itself: LaneSet,
     /// The lanes that may have eaten or died in this tick.
@@ -108,6 +110,7 @@ impl Block {
         self.networks[lane] = Some(Arc::clone(&snake.network));
         self.living |= 1 << lane;
         self.loaded |= 1 << lane;
+        self.clear_ticks = 0;
         self.length[lane] = length as i32;
         self.heading[lane] = snake.heading.0;
         self.aim(lane, &TABLES);

@@ -26,6 +26,12 @@ pub fn each_lane(mut set: LaneSet) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The lanes that a mask has.
+#[inline(always)]
+pub fn lanes_of<S: Simd>(mask: mask32x16<S>) -> LaneSet {
+    mask.to_bitmask() as LaneSet
+}
+
 /// An integer for each lane, in memory.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]

@@ -6,43 +6,77 @@ use fearless_simd::{mask32x16, prelude::*};
 use super::block::Block;
 use super::inertia;
 use super::lanes::{
-    LANES, LaneSet, PointRow, Points, Row, dot2, round_div, round_shift, round_sqrt,
+    LANES, PointRow, Points, Row, dot2, lanes_of, round_div, round_shift, round_sqrt,
 };
-use super::overlap::OverlapTest;
+use super::overlap::{CLEARANCE, OverlapTest};
 use super::physics::{Physics, STRIDE_BITS};
 use super::tables::{TABLES, TRIG_BITS};
 use super::units::{GAP, Heading, REACH, Turn, WALL_MARGIN};
 
-/// Plays a tick from the block's turns, up to the meals and deaths, which it only marks.
+/// How many blocks move together. Each segment waits for the square root and the division of the one
+/// before it, and the other blocks' segments fill that wait.
+pub const INTERLEAVED: usize = 2;
+/// Through rounding, a segment can move this many subpixels further than the one before it.
+const SLIP: i32 = 4;
+
+/// Plays a tick from the blocks' turns, up to the meals and deaths, which it only marks.
+///
+/// Segments hardly ever overlap. So it measures how near they are, and until they could have closed
+/// that distance, it only pulls them.
 #[inline(always)]
-pub fn advance<S: Simd>(simd: S, block: &mut Block, physics: &Physics, overlap: &mut OverlapTest) {
+pub fn advance<S: Simd>(simd: S, blocks: &mut [Block], physics: &Physics, overlap: &mut OverlapTest) {
+    for block in &mut *blocks {
+        move_heads(simd, block, physics);
+    }
+    let mut placed = 1;
+    if let Some(blocks) = blocks.as_mut_array::<INTERLEAVED>()
+        && blocks.iter().all(|block| block.clear_ticks > 0)
+    {
+        placed = blocks.iter().map(|block| block.segments.len()).fold(usize::MAX, usize::min);
+        pull(simd, blocks.each_mut().map(|block| &mut block.segments[..placed]));
+    }
+    for block in blocks {
+        if physics.rules().inertia {
+            block.hit_itself = lanes_of(follow::<_, true>(simd, block, overlap));
+        } else {
+            match block.clear_ticks {
+                0 => block.hit_itself = lanes_of(follow::<_, false>(simd, block, overlap)),
+                _ => pull(simd, [&mut block.segments[placed - 1..]]),
+            }
+            block.clear_ticks = match block.clear_ticks {
+                ..=1 => clear_ticks(simd, block, overlap),
+                ticks => ticks - 1,
+            };
+        }
+        mark_events(simd, block, physics);
+    }
+}
+
+#[inline(always)]
+fn move_heads<S: Simd>(simd: S, block: &mut Block, physics: &Physics) {
     steer(simd, block);
     let head = block.heads().load(simd);
     let clearance = head.x.min(physics.size.x - head.x).min(head.y.min(physics.size.y - head.y));
-    let hit_wall = clearance.simd_lt(WALL_MARGIN);
-
+    (block.hit_wall, block.hit_itself) = (lanes_of(clearance.simd_lt(WALL_MARGIN)), 0);
     let stride = stride(simd, block);
-    let head = head + stride;
-    block.segments[0] = PointRow::of(head);
-    let hit_itself = if physics.rules().inertia {
-        block.velocities[0] = PointRow::of(inertia::velocity_of(stride));
-        follow::<_, true>(simd, block, overlap)
-    } else {
-        follow::<_, false>(simd, block, overlap)
-    };
+    block.segments[0] = PointRow::of(head + stride);
+    if let Some(velocity) = block.velocities.first_mut() {
+        *velocity = PointRow::of(inertia::velocity_of(stride));
+    }
+}
 
+/// Ages the snakes, and marks those that may have eaten or died.
+#[inline(always)]
+fn mark_events<S: Simd>(simd: S, block: &mut Block, physics: &Physics) {
     let health = block.health.load(simd) - physics.hunger.0;
     let age = block.age.load(simd) + 1;
     (block.health, block.age) = (Row::of(health), Row::of(age));
-
-    let mut eventful =
-        hit_wall | hit_itself | health.simd_le(0) | age.simd_ge(physics.rules().max_ticks as i32);
+    let head = block.heads().load(simd);
+    let mut eventful = health.simd_le(0) | age.simd_ge(physics.rules().max_ticks as i32);
     for nibble in &block.nibbles {
         eventful |= (nibble.position.load(simd) - head).shorter_than(REACH);
     }
-    block.hit_wall = hit_wall.to_bitmask() as LaneSet;
-    block.hit_itself = hit_itself.to_bitmask() as LaneSet;
-    block.eventful = eventful.to_bitmask() as LaneSet & block.living;
+    block.eventful = (lanes_of(eventful) | block.hit_wall | block.hit_itself) & block.living;
 }
 
 #[inline(always)]
@@ -67,6 +101,27 @@ fn stride<S: Simd>(simd: S, block: &Block) -> Points<S> {
     Points {
         x: round_shift((facing << 16 >> 16) * stride, TRIG_BITS + STRIDE_BITS),
         y: round_shift((facing >> 16) * stride, TRIG_BITS + STRIDE_BITS),
+    }
+}
+
+/// Pulls each segment to a gap from the one before it, in bodies of as many rows. Each must have been a
+/// gap from it, and must move by no more than half of [`CLEARANCE`], so that the lags are in range.
+#[inline(always)]
+fn pull<S: Simd, const N: usize>(simd: S, mut bodies: [&mut [PointRow]; N]) {
+    const { assert!((GAP - CLEARANCE / 2) as i64 * 1000 > 1415 * MIN_AXIS as i64) };
+    let mut leaders = [PointRow::default().load(simd); N];
+    for (leader, body) in leaders.iter_mut().zip(&bodies) {
+        *leader = body[0].load(simd);
+    }
+    for index in 1..bodies[0].len() {
+        let mut lags = leaders;
+        for (lag, body) in lags.iter_mut().zip(&bodies) {
+            *lag = body[index].load(simd) - *lag;
+        }
+        for ((leader, gap), body) in leaders.iter_mut().zip(normalised(lags)).zip(&mut bodies) {
+            *leader = *leader + gap;
+            body[index] = PointRow::of(*leader);
+        }
     }
 }
 
@@ -100,6 +155,15 @@ fn follow<S: Simd, const INERTIA: bool>(
         leader = at;
     }
     touched
+}
+
+/// For how many ticks no segment can come to overlap another, if each is now a gap from its leader or touches another.
+#[inline(always)]
+fn clear_ticks<S: Simd>(simd: S, block: &Block, overlap: &mut OverlapTest) -> i32 {
+    let length = block.length.load(simd);
+    let strides = block.stride.load(simd) & length.simd_gt(1).to_vector();
+    let furthest = (strides.reduce_max() >> STRIDE_BITS) + SLIP * block.segments.len() as i32;
+    overlap.clearance(&block.segments, length) / (2 * furthest)
 }
 
 /// Pushes a segment out of each one `ahead` of it in turn; unless it is crowded, only its leader can
@@ -150,15 +214,26 @@ fn to_gap<S: Simd>(mut vector: Points<S>, wanted: mask32x16<S>) -> Points<S> {
         let axis = vector.x.unsigned_abs().max(vector.y.unsigned_abs());
         let (small, large) = (axis.simd_lt(MIN_AXIS as u32), axis.simd_gt(MAX_AXIS as u32));
         if !((small | large) & wanted).any_true() {
-            break;
+            return normalised([vector])[0];
         }
         vector.x |= axis.simd_eq(0).to_vector() & MIN_AXIS;
         vector = (vector + vector).or_else(small, vector.shifted(1).or_else(large, vector));
     }
-    let packed = vector.packed();
-    let scale = round_div(GAP << SCALE_BITS, round_sqrt(dot2(packed, packed)));
-    Points {
-        x: round_shift(vector.x * scale, SCALE_BITS),
-        y: round_shift(vector.y * scale, SCALE_BITS),
+}
+
+/// The same, for vectors that are in range. Each slow step is taken for all before the next, so that they wait together.
+#[inline(always)]
+fn normalised<S: Simd, const N: usize>(mut vectors: [Points<S>; N]) -> [Points<S>; N] {
+    let mut scales = [vectors[0].x; N];
+    for (scale, vector) in scales.iter_mut().zip(&vectors) {
+        *scale = round_sqrt(dot2(vector.packed(), vector.packed()));
     }
+    for scale in &mut scales {
+        *scale = round_div(GAP << SCALE_BITS, *scale);
+    }
+    for (vector, scale) in vectors.iter_mut().zip(scales) {
+        vector.x = round_shift(vector.x * scale, SCALE_BITS);
+        vector.y = round_shift(vector.y * scale, SCALE_BITS);
+    }
+    vectors
 }

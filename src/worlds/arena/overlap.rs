@@ -1,11 +1,11 @@
-//! A quick test that a segment overlaps nothing ahead of it, which is nearly always so.
+//! Quick tests of how near a body is to overlapping itself.
 //!
-//! It is the only quadratic part of a tick. It works on rounded positions, and its errors only ever
-//! report an overlap that is not there.
+//! They are the only quadratic part of a tick. They work on rounded positions, and their errors only ever
+//! make segments seem nearer than they are.
 
 use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*};
 
-use super::lanes::{Points, Row};
+use super::lanes::{PointRow, Points, Row};
 use super::units::{GAP, PIXEL};
 
 /// Positions are kept in half pixels, as 16-bit pairs.
@@ -14,6 +14,8 @@ const SHIFT: u32 = 7;
 const ORIGIN: i32 = 8192 * PIXEL;
 /// Rounding both ends of a distance changes it by less than two units.
 const NEAR: i32 = (GAP >> SHIFT) + 2;
+/// The most room between two segments that is measured, in subpixels. A tight bend leaves about this much.
+pub const CLEARANCE: i32 = 32 * PIXEL;
 /// Segments in one bounding box.
 const GROUP: usize = 8;
 
@@ -53,11 +55,32 @@ impl OverlapTest {
     /// Whether, in any of the `lanes`, a segment here might overlap one of the first `count`.
     #[inline(always)]
     pub fn may_overlap<S: Simd>(&self, count: usize, at: Points<S>, lanes: mask32x16<S>) -> bool {
+        (self.nearest(count, at, lanes, NEAR).simd_lt(NEAR * NEAR) & lanes).any_true()
+    }
+
+    /// The least room between two segments that are not neighbours, in bodies of these lengths. It is in
+    /// subpixels, up to [`CLEARANCE`].
+    #[inline(always)]
+    pub fn clearance<S: Simd>(&mut self, segments: &[PointRow], length: i32x16<S>) -> i32 {
+        let (simd, reach) = (length.token(), NEAR + (CLEARANCE >> SHIFT));
+        let mut least = i32x16::splat(simd, reach * reach);
+        for (index, [leader, _, follower]) in segments.array_windows().enumerate() {
+            self.record(index, leader.load(simd));
+            let lanes = length.simd_gt(index as i32 + 2);
+            let nearest = self.nearest(index + 1, follower.load(simd), lanes, reach);
+            least = lanes.select(least.min(nearest), least);
+        }
+        (least.reduce_min().max(NEAR * NEAR).isqrt() - NEAR) << SHIFT
+    }
+
+    /// The squared distance to the nearest of the first `count`, in those of the `lanes` where that is within `reach`.
+    #[inline(always)]
+    fn nearest<S: Simd>(&self, count: usize, at: Points<S>, lanes: mask32x16<S>, reach: i32) -> i32x16<S> {
         let (simd, here) = (lanes.token(), rounded(at));
         let mut nearest = i32x16::splat(simd, i32::MAX);
         for group in &self.groups[..count / GROUP] {
             let in_box = here.max(load(simd, &group.low)).min(load(simd, &group.high));
-            if (square_distance(here, in_box).simd_lt(NEAR * NEAR) & lanes).any_true() {
+            if (square_distance(here, in_box).simd_lt(reach * reach) & lanes).any_true() {
                 for member in &group.members {
                     nearest = nearest.min(square_distance(here, load(simd, member)));
                 }
@@ -66,7 +89,7 @@ impl OverlapTest {
         for member in &self.groups[count / GROUP].members[..count % GROUP] {
             nearest = nearest.min(square_distance(here, load(simd, member)));
         }
-        (nearest.simd_lt(NEAR * NEAR) & lanes).any_true()
+        nearest
     }
 }
 

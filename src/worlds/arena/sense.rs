@@ -1,4 +1,4 @@
-//! Vision: the nearest thing in each of 16 sectors. The twin of `shaders/sense.wgsl`.
+//! Vision: the nearest thing in each of 16 sectors. With `objects.rs`, it is the twin of `shaders/sense.wgsl`.
 //!
 //! Each thing in view makes a *sighting*, `nearness << KIND_BITS | kind`, and a sector keeps its
 //! greatest. So the nearest wins, and on a tie a nibble beats a segment, which beats a wall.
@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, prelude::*, u32x
 
 use super::block::Block;
 use super::genome::{INPUTS, SECTORS};
-use super::lanes::{LANES, Points, Row, dot2, each_lane, floor_sqrt, round_shift, to_bytes};
+use super::lanes::{LANES, Points, Row, dot2, each_lane, round_shift, to_bytes};
+use super::objects::Shortlist;
 use super::physics::Physics;
 use super::tables::{FULL_LEVEL, PHASE_BITS, PHASES, SECANT_BITS, SECANT_ROW, TABLES, WEDGES};
 use super::units::PIXEL;
@@ -144,8 +145,7 @@ impl Optics {
 /// Scratch space for one block, and what its snakes saw.
 #[derive(Default)]
 pub struct Sensors {
-    /// The greatest sighting of an object, by lane and then by sector.
-    objects: [Row; LANES],
+    shortlist: Shortlist,
     pub visions: [Vision; LANES],
 }
 
@@ -178,32 +178,12 @@ pub fn sense(level: Level, block: &Block, physics: &Physics, sensors: &mut Senso
 #[inline(always)]
 fn sense_with<S: Simd>(simd: S, block: &Block, physics: &Physics, sensors: &mut Sensors) {
     let optics = &physics.optics;
-    let forward = block.facing.load(simd);
-    let sideways = Points { x: -(forward >> 16), y: forward }.packed();
-    sensors.objects = Default::default();
-    for row in 0..object_rows(block) {
-        let offset = offsets(simd, block, optics, row);
-        let offset = offset | offset.simd_eq(0).to_vector() & ZERO_OFFSET;
-        let (sector, in_field) = sector_of(dot2(offset, forward), dot2(offset, sideways));
-        let square = dot2(offset, offset) >> (2 * DISTANCE_SHIFT);
-        let in_view = in_field & square.simd_lt(optics.sight * optics.sight);
-        if !in_view.any_true() {
-            continue;
-        }
-        let kind = if row < block.nibbles.len() { Kind::Nibble } else { Kind::Body };
-        let sighting = (optics.sight - floor_sqrt(square)) << KIND_BITS | kind as i32;
-        let (sectors, sightings) = (Row::of(sector), Row::of(sighting));
-        for lane in each_lane(in_view.to_bitmask() as u16) {
-            let greatest = &mut sensors.objects[lane][sectors[lane] as usize % SECTORS];
-            *greatest = sightings[lane].max(*greatest);
-        }
-    }
-
+    let objects = sensors.shortlist.sightings(simd, block, *optics);
     let walls = Walls::around(simd, block, physics);
     let secants = &TABLES.secants;
     for lane in each_lane(block.living) {
         let sightings =
-            walls.sightings(simd, lane, secants, optics).max(sensors.objects[lane].load(simd));
+            walls.sightings(simd, lane, secants, optics).max(objects[lane].load(simd));
         sensors.visions[lane] = Vision {
             levels: to_bytes(level_of(sightings, optics)).to_array(),
             kinds: to_bytes(sightings & ((1 << KIND_BITS) - 1)).to_array(),
@@ -211,11 +191,13 @@ fn sense_with<S: Simd>(simd: S, block: &Block, physics: &Physics, sensors: &mut 
     }
 }
 
-/// The sector that holds a vector in the head's frame, and whether any does.
+/// The sector that holds a packed offset from a head that faces some way, and whether any does.
 ///
-/// The vector is folded into the first 45°, where two tangents part three wedges, and unfolded.
+/// In the head's frame, it is folded into the first 45°, where two tangents part three wedges, and unfolded.
 #[inline(always)]
-fn sector_of<S: Simd>(ahead: i32x16<S>, aside: i32x16<S>) -> (i32x16<S>, mask32x16<S>) {
+pub fn sector_of<S: Simd>(offset: i32x16<S>, facing: i32x16<S>) -> (i32x16<S>, mask32x16<S>) {
+    let sideways = Points { x: -(facing >> 16), y: facing }.packed();
+    let (ahead, aside) = (dot2(offset, facing), dot2(offset, sideways));
     let (along, across) = (ahead.abs() >> FRAME_SHIFT, aside.abs() >> FRAME_SHIFT);
     let (rise, run) = (along.min(across) << TANGENT_BITS, along.max(across));
     let wedge = -(rise.simd_gt(run * TAN_15).to_vector() + rise.simd_gt(run * TAN_30).to_vector());

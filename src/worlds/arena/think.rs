@@ -5,10 +5,11 @@
 use std::sync::Arc;
 
 use fearless_simd::{
-    Level, dispatch, i8x32, i8x64, i16x32, i32x8, i32x16, prelude::*, u8x16, u8x64, u16x32,
+    Level, dispatch, i8x32, i8x64, i16x32, i32x8, i32x16, prelude::*, u8x16, u8x64,
 };
 
 use super::block::Block;
+use super::dot::Sums;
 use super::extra::ExtraLevels;
 use super::genome::{INPUTS, OUTPUTS, SECTORS};
 use super::lanes::{LANES, LaneSet, Row, each_lane, round_shift, to_bytes};
@@ -146,11 +147,11 @@ fn run<S: Simd>(
             let rows = &block.weights(lane)[rows.clone()];
             let mut total = weigh_vision(simd, rows, &visions[lane]);
             if layout.extra_words() > 0 {
-                total += weigh(simd, &rows[VISION_WORDS], extras[lane]);
+                total.add(rows[VISION_WORDS].load(simd).bitcast(), extras[lane]);
             }
             for (weights, levels) in rows[VISION_WORDS + layout.extra_words()..].iter().zip(memory)
             {
-                total += weigh(simd, weights, levels[lane]);
+                total.add(weights.load(simd).bitcast(), levels[lane]);
             }
             sums[lane] = biased(total, rows);
         }
@@ -163,10 +164,10 @@ fn run<S: Simd>(
             let rows = layout.tile_rows(layer, tile);
             for lane in each_lane(block.living) {
                 let (rows, mut total) =
-                    (&block.weights(lane)[rows.clone()], i32x16::splat(simd, 0));
+                    (&block.weights(lane)[rows.clone()], Sums::zero(simd));
                 for (rows, levels) in rows.as_chunks::<TILE_WORDS>().0.iter().zip(below) {
                     for (index, weights) in rows.iter().enumerate() {
-                        total += weigh(simd, weights, word(&levels[lane], index));
+                        total.add(weights.load(simd).bitcast(), word(&levels[lane], index));
                     }
                 }
                 sums[lane] = biased(total, rows);
@@ -190,34 +191,29 @@ fn run<S: Simd>(
         Row::of(round_shift((up - down) * TURN_GAIN, GAIN_BITS).max(-Turn::FULL).min(Turn::FULL));
 }
 
-/// 256 times each neuron's sum over a vision. A sector sets at most one of its three inputs, so
+/// Each neuron's sum over a vision. A sector sets at most one of its three inputs, so
 /// picking its weights by kind leaves a third of the multiplications.
 #[inline(always)]
-fn weigh_vision<S: Simd>(simd: S, rows: &[Row], vision: &Vision) -> i32x16<S> {
+fn weigh_vision<S: Simd>(simd: S, rows: &[Row], vision: &Vision) -> Sums<S> {
     const WORDS: usize = SECTORS / 4;
-    let (rows, mut sums) = (&rows[..VISION_WORDS], i32x16::splat(simd, 0));
+    let (rows, mut sums) = (&rows[..VISION_WORDS], Sums::zero(simd));
     for index in 0..WORDS {
-        let kinds = splat(simd, word(&vision.kinds, index));
+        let kinds: i8x64<S> = i32x16::splat(simd, word(&vision.kinds, index)).bitcast();
         let mut picked: i8x64<S> = rows[index].load(simd).bitcast();
         for kind in [Kind::Body, Kind::Nibble] {
             let of_kind = rows[kind as usize * WORDS + index].load(simd).bitcast();
             picked = kinds.simd_eq(kind as i8).select(of_kind, picked);
         }
-        sums += dot4_times_256(picked, splat(simd, word(&vision.levels, index)));
+        sums.add(picked, word(&vision.levels, index));
     }
     sums
 }
 
-/// The same over one word of levels.
-#[inline(always)]
-fn weigh<S: Simd>(simd: S, weights: &Row, levels: i32) -> i32x16<S> {
-    dot4_times_256(weights.load(simd).bitcast(), splat(simd, levels))
-}
-
 /// A tile's whole sums, clamped to 16 bits, past which the logistic is flat.
 #[inline(always)]
-fn biased<S: Simd>(times_256: i32x16<S>, rows: &[Row]) -> [i16; TILE] {
-    let (low, high) = ((times_256 >> 8) + rows[rows.len() - 1].load(times_256.token())).split();
+fn biased<S: Simd>(sums: Sums<S>, rows: &[Row]) -> [i16; TILE] {
+    let total = sums.total();
+    let (low, high) = (total + rows[rows.len() - 1].load(total.token())).split();
     low.saturating_narrow(high).to_array()
 }
 
@@ -238,22 +234,6 @@ fn output_sums<S: Simd>(simd: S, rows: &[Row], below: &[Tile], lane: usize) -> [
 #[inline(always)]
 fn word(bytes: &[u8; 16], index: usize) -> i32 {
     i32::from_ne_bytes(bytes.as_chunks().0[index])
-}
-
-/// A word's bytes, repeated for each neuron.
-#[inline(always)]
-fn splat<S: Simd>(simd: S, word: i32) -> i8x64<S> {
-    i32x16::splat(simd, word).bitcast()
-}
-
-/// For each neuron, 256 times the dot product of four signed weights and four unsigned levels.
-///
-/// A weight left in the high byte of a 16-bit lane needs no sign extension, and cannot saturate.
-#[inline(always)]
-fn dot4_times_256<S: Simd>(weights: i8x64<S>, levels: i8x64<S>) -> i32x16<S> {
-    let (weights, levels): (i16x32<S>, u16x32<S>) = (weights.bitcast(), levels.bitcast());
-    (weights << 8).pairwise_dot_product((levels & 0xff).cast_signed())
-        + (weights & !0xff).pairwise_dot_product((levels >> 8).cast_signed())
 }
 
 /// The logistic's pieces as tables of bytes, held in registers.

@@ -1,4 +1,4 @@
-//! The `cpu` backend: each thread plays one block for a whole chunk, while its weights are in cache.
+//! The `cpu` backend: each thread plays a block or two for a whole chunk, while their weights are in cache.
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
@@ -6,6 +6,7 @@ use super::attach::Context;
 use super::{Work, longest_first};
 use crate::arena::batch::Batch;
 use crate::arena::lanes::LANES;
+use crate::arena::motion::INTERLEAVED;
 use crate::arena::{Handler, Physics};
 
 /// Enough that sorting leaves each block with snakes of nearly one length.
@@ -25,8 +26,12 @@ pub fn advance<P: Handler>(
     // When there are few blocks, more and emptier ones keep every thread busy.
     let blocks = living.len().div_ceil(per_block).next_multiple_of(cpu.threads());
     let per_block = living.len().div_ceil(blocks.max(1)).max(1);
-    let blocks = living.chunks_mut(per_block);
-    if blocks.len() == 1 || cpu.threads() == 1 {
+    // Blocks go in pairs, as long as every thread gets one.
+    let paired = (blocks - blocks % (INTERLEAVED * cpu.threads())) * per_block;
+    let (is_alone, paired) = (living.len() <= per_block || cpu.threads() == 1, paired.min(living.len()));
+    let (paired, single) = living.split_at_mut(paired);
+    let blocks = paired.chunks_mut(INTERLEAVED * per_block).chain(single.chunks_mut(per_block));
+    if is_alone {
         let mut batch = Batch::new(cpu.level);
         return blocks.map(|handlers| play(&mut batch, physics, handlers, ticks, work)).sum();
     }
