@@ -21,7 +21,7 @@ class Run:
     """A training run that has stopped."""
 
     folder: Path
-    #: `finished`, `out_of_time`, or `interrupted` by the callback.
+    #: `finished`, `out_of_time`, `reached_target`, or `interrupted` by the callback.
     ending: str
     seed: int
     steps: int
@@ -50,7 +50,7 @@ def train(
         resume: The folder of a run to go on with, whose budget and hardware alone can be set.
         callback: It gets each round's row of `metrics.csv`, and stops the run by returning a true value.
         settings: Keys of a config, such as `algorithm="es"`, `steps="64M"` or `rules={"nibbles": 8}`.
-            Write `from_` for `from`, and `q_learning` for `q-learning`.
+            `fork=folder` goes on from another run. Write `from_` for `from`, and `q_learning` for `q-learning`.
     """
     if resume is not None and (out, config) != (None, None):
         raise ValueError("a run that is resumed keeps its folder and its config")

@@ -8,6 +8,7 @@ use rayon::ThreadPool;
 
 use super::options::BackendOptions;
 use super::simd::SimdLevel;
+use crate::env::counted;
 use crate::error::{Error, Result};
 
 /// A pool of threads, which its clones share.
@@ -51,7 +52,6 @@ pub(super) fn start_threads(count: usize) -> Result<ThreadPool> {
 
 impl fmt::Display for Cpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let threads = self.threads();
-        write!(f, "{threads} thread{}, {}", if threads == 1 { "" } else { "s" }, self.simd)
+        write!(f, "{}, {}", counted(self.threads(), "threads"), self.simd)
     }
 }

@@ -1,6 +1,6 @@
 //! The file that a command writes: whole or not at all, and never over what cannot be made again.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -73,15 +73,38 @@ impl<'a> Destination<'a> {
         }
     }
 
+    /// Writes a table, as `fill` makes it.
+    pub fn write_with(
+        &self,
+        fill: impl FnOnce(&mut File) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let leads_to_model = is_model_name(&self.target) && self.target.exists();
+        anyhow::ensure!(
+            self.is_forced || !leads_to_model,
+            "{} leads to a model; `--force` replaces it",
+            self.path.display()
+        );
+        self.replace_with(fill)
+    }
+
     fn replace(&self, contents: &[u8]) -> anyhow::Result<()> {
+        self.replace_with(|file| Ok(file.write_all(contents)?))
+    }
+
+    fn replace_with(
+        &self,
+        fill: impl FnOnce(&mut File) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let replace = || {
+            if self.is_a_stream() {
+                return fill(&mut File::create(self.path)?);
+            }
             let mut draft = self.draft()?;
-            draft.as_file_mut().write_all(contents)?;
+            fill(draft.as_file_mut())?;
             draft.as_file().sync_all()?;
             Ok(draft.persist(&self.target).map(drop)?)
         };
-        let written = if self.is_a_stream() { fs::write(self.path, contents) } else { replace() };
-        written.with_context(|| self.cannot_write())
+        replace().with_context(|| self.cannot_write())
     }
 
     /// Whether it is a pipe or a device, which must not be replaced by a file.
@@ -92,9 +115,9 @@ impl<'a> Destination<'a> {
     /// An empty file beside the target, with the permissions that the target has or would get.
     fn draft(&self) -> io::Result<NamedTempFile> {
         let folder = self.target.parent().unwrap_or(Path::new(""));
-        let draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if self.target.exists() {
-            let old = fs::File::options().append(true).open(&self.target)?;
+            let old = File::options().append(true).open(&self.target)?;
             draft.as_file().set_permissions(old.metadata()?.permissions())?;
         }
         Ok(draft)

@@ -4,30 +4,39 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::destination::{Destination, Force};
+use super::episode::{self, EpisodeArgs};
 use super::hardware::{self, HardwareArgs};
+use super::output;
 use super::settings::{self, SettingsArgs};
-use super::{output, progress};
-use crate::backend::{Backend, BackendOptions, Cluster, Demand};
-use crate::env::{Figure, Outcome, Summary};
-use crate::policy::PolicyKind;
-use crate::run::{self, ConfigFile, Gap, Model, Standing, by_opponent, parse_count, standings};
+use crate::backend::{BackendOptions, Cluster};
+use crate::env::{Figure, Outcome, Summary, Tally, counted};
+use crate::run::{self, ConfigFile, Gap, Model, Standing, by_opponent, standings};
 use crate::world::AnyWorld;
 
 /// Measure a model over episodes that it has never played, or compare several on the same ones
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  snakepit eval runs/1 --episodes 10000\n  snakepit eval runs/1 runs/2 champion"
+    after_help = "Examples:\n  snakepit eval runs/1 --episodes 10000\n  snakepit eval runs/1 runs/2 champion\n  \
+    snakepit eval runs/1@16M runs/1 --per-episode episodes.csv\n  snakepit eval runs/1 --episode worst --trace worst.csv"
 )]
 pub struct Args {
-    /// A .safetensors, .onnx, .dna or .genome file; a run, for its champion; or a built-in model such as champion
+    /// A .safetensors, .onnx, .dna or .genome file; a run, for its champion; RUN@STEPS, for a past one; or a built-in model such as champion
     #[arg(value_name = "MODEL|RUN", required = true)]
     models: Vec<PathBuf>,
-    /// How many episodes each plays, such as 10k
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = parse_count)]
-    episodes: usize,
+    #[command(flatten)]
+    episode: EpisodeArgs,
     /// Which episodes to play
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Write a row for each episode: its number, result, ticks and ending
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["episode", "trace"])]
+    per_episode: Option<PathBuf>,
+    /// Write a row for each tick of one episode [default episode: a typical one]
+    #[arg(long, value_name = "FILE.csv")]
+    trace: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     settings: SettingsArgs,
     /// Print the result as JSON
@@ -43,16 +52,29 @@ pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<()> {
     let mut config = settings.config()?;
     config.apply(&args.hardware.overrides());
     let options = BackendOptions { gpu_turn: cluster.rank_on_host(), ..config.backend_options() };
-    let mut outcomes = Vec::new();
-    for alike in models.chunk_by(|a, b| a.world() == b.world()) {
-        outcomes.extend(play(args, alike, &options, cluster)?);
+    if args.episode.episode.is_some() || args.trace.is_some() {
+        anyhow::ensure!(models.len() == 1, "`--episode` and `--trace` take one model");
+        return run_one(args, &models[0], &options, cluster);
     }
-    let (world, lives) = (models[0].world(), Vec::from_iter(outcomes.chunks(args.episodes)));
+    let list = args.per_episode.as_deref().filter(|_| cluster.rank() == 0);
+    let list = list.map(|path| Destination::new(path, &["csv"], &args.force)).transpose()?;
+    let (episodes, mut outcomes) = (args.episode.episodes.unwrap_or(episode::EPISODES), Vec::new());
+    for alike in models.chunk_by(|a, b| a.world() == b.world()) {
+        let mut backend = episode::open(alike, episodes, &options, cluster)?;
+        hardware::announce(&backend);
+        outcomes.extend(episode::play(&mut backend, alike, episodes, args.seed)?);
+        hardware::announce_note(&backend);
+    }
+    let (world, lives) = (models[0].world(), Vec::from_iter(outcomes.chunks(episodes)));
     let mut standings = standings(&lives);
     if models.iter().any(|model| model.world().game_rules() != world.game_rules()) {
         standings.iter_mut().for_each(|standing| standing.behind = None);
     }
     let names: Vec<_> = args.models.iter().map(|path| path.display().to_string()).collect();
+    if let Some(list) = list {
+        let named = Vec::from_iter(names.iter().map(String::as_str).zip(lives.iter().copied()));
+        list.write_with(|out| Ok(run::write_outcomes(out, &world, args.seed, &named)?))?;
+    }
     let to_json = |index: usize| {
         let (spec, mut row) = (world.spec(), standings[index].summary.to_json(&world.spec()));
         let against = opponents(&world, args.seed, lives[index]).map(|(name, summary)| {
@@ -131,32 +153,44 @@ fn load(args: &Args, settings: &ConfigFile, cluster: Cluster) -> anyhow::Result<
     Ok(loaded.into_iter().map(|(model, _)| model).collect())
 }
 
-/// Plays models of one world.
-fn play(
+/// Plays one episode, and perhaps writes its trace.
+fn run_one(
     args: &Args,
-    models: &[Model],
+    model: &Model,
     options: &BackendOptions,
     cluster: Cluster,
-) -> crate::Result<Vec<Outcome>> {
-    let (world, policies) = (models[0].world(), Vec::from_iter(models.iter().map(Model::agent)));
-    let total = args.episodes.saturating_mul(policies.len());
-    let options = match policies.iter().all(|policy| policy.kind() != PolicyKind::Bytes)
-        && world.uses_gpus()
-    {
-        true => &options.on_cpu(policies[0].kind())?,
-        false => options,
+) -> anyhow::Result<()> {
+    let trace = args
+        .trace
+        .as_deref()
+        .map(|path| Destination::new(path, &["csv"], &args.force))
+        .transpose()?;
+    let number = args.episode.choose(model, args.seed, options, cluster)?;
+    if cluster.rank() > 0 {
+        return Ok(());
+    }
+    let (mut episode, spec) = (model.episode(args.seed, number)?, model.world().spec());
+    if let Some(trace) = trace {
+        trace.write_with(|out| Ok(run::write_trace(out, &mut *episode)?))?;
+    }
+    let outcome = loop {
+        match episode.outcome() {
+            Some(outcome) => break outcome,
+            None => episode.step()?,
+        }
     };
-    let mut backend =
-        Backend::for_world(&world, options, Demand::Episodes(total.div_ceil(cluster.ranks())))?;
-    backend.join(cluster);
-    hardware::announce(&backend);
-    let bar = (cluster.rank() == 0)
-        .then(|| progress::bar(total as u64, "{pos}/{len} episodes, {eta} left"));
-    let show = |ended| bar.iter().for_each(|bar| bar.set_position(ended as u64));
-    let outcomes = run::play(&mut backend, &policies, args.episodes, args.seed, show)?;
-    drop(bar);
-    hardware::announce_note(&backend);
-    Ok(outcomes)
+    let Outcome { result, ticks, ending, .. } = outcome;
+    if args.json {
+        let mut figures = Tally::from_iter([outcome]).summary().to_json(&spec);
+        (figures["episode"], figures["result"]) = (json!(number), json!(Figure(result)));
+        (figures["ticks"], figures["ending"]) = (json!(ticks), json!(spec.ending_name(ending)));
+        return output::json(&figures);
+    }
+    let (result, ticks) = (spec.amount(result), counted(ticks, "ticks"));
+    output::result(format_args!(
+        "Episode {number}: {result} in {ticks}, and then it {}",
+        spec.phrase(ending)
+    ))
 }
 
 fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
@@ -191,11 +225,11 @@ fn table(names: &[String], standings: &[Standing], world: &AnyWorld) -> String {
             wins(format!("{:.1}%", 100.0 * summary.wins))
         ));
     }
-    let episodes = standings[0].summary.episodes;
+    let episodes = counted(standings[0].summary.episodes, "episodes");
     lines.push(match are_compared {
-        true => format!("\nAll played the same {episodes} episodes. ± is a standard error."),
+        true => format!("\nAll played the same {episodes}. ± is a standard error."),
         false => format!(
-            "\nEach played {episodes} episodes. These models play different games, so they are not ranked. \
+            "\nEach played {episodes}. These models play different games, so they are not ranked. \
              ± is a standard error."
         ),
     });

@@ -4,6 +4,7 @@ mod bench;
 mod completions;
 mod destination;
 mod devices;
+mod episode;
 mod eval;
 mod export;
 mod hardware;
@@ -16,6 +17,7 @@ mod render;
 mod run_args;
 mod settings;
 mod signals;
+mod sweep;
 mod train;
 #[cfg(feature = "viewer")]
 mod view;
@@ -39,7 +41,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     result.inspect_err(complain).unwrap_or(1)
 }
 
-/// Evolves neural-network snakes, on the CPU or a GPU.
+/// Trains small neural networks to play snake and other games, on the CPU or a GPU.
 #[derive(Parser)]
 #[command(
     version,
@@ -48,7 +50,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Run alone, even if mpirun or srun started several tasks, as in a sweep of seeds
+    /// Run alone, even if mpirun or srun started several tasks
     #[arg(long, global = true, help_heading = "Clusters")]
     no_mpi: bool,
 }
@@ -56,6 +58,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Train(train::Args),
+    Sweep(sweep::Args),
     Eval(eval::Args),
     #[cfg(feature = "viewer")]
     View(view::Args),
@@ -80,6 +83,7 @@ impl Cli {
     fn run(self, cluster: Cluster) -> anyhow::Result<u8> {
         match self.command {
             Command::Train(args) => return train::run(&args, cluster),
+            Command::Sweep(args) => return sweep::run(&args),
             Command::Eval(args) => eval::run(&args, cluster)?,
             #[cfg(feature = "viewer")]
             Command::View(args) => view::run(&args)?,

@@ -8,8 +8,9 @@ use super::hardware::{self, HardwareArgs};
 use super::output;
 use super::settings::SettingsArgs;
 use crate::backend::Cluster;
+use crate::env::counted;
 use crate::learn::Algorithm;
-use crate::run::{Config, Model, Overrides, Run, Steps, TimeLimit, parse_count};
+use crate::run::{Config, ConfigFile, Model, Overrides, Run, Steps, TimeLimit, parse_count};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -17,8 +18,15 @@ pub struct RunArgs {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Carry on the run in this folder
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "world", "out", "algorithm", "population", "from", "seed"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["config", "world", "out", "algorithm", "population", "from", "fork", "seed"])]
     resume: Option<PathBuf>,
+    #[command(flatten)]
+    pub training: TrainingArgs,
+}
+
+/// The flags that make a run's config.
+#[derive(clap::Args)]
+pub struct TrainingArgs {
     /// How to learn, which also picks the world unless --world does [default: ga]
     #[arg(long)]
     algorithm: Option<Algorithm>,
@@ -28,15 +36,21 @@ pub struct RunArgs {
     /// Start from this model file, run or built-in model, and not from random policies
     #[arg(long, value_name = "MODEL|RUN")]
     from: Option<PathBuf>,
+    /// Start from this run's whole population or optimiser, under its settings and any that are given
+    #[arg(long, value_name = "RUN")]
+    fork: Option<PathBuf>,
     /// The run's total steps, such as 64M [default: about a minute's worth, unless --time is given]
     #[arg(long, value_name = "N")]
     steps: Option<Steps>,
     /// Stop after this long, such as 90s or 2h
     #[arg(long)]
     time: Option<TimeLimit>,
+    /// Stop sooner, once the champion's mean result is at least this
+    #[arg(long, value_name = "RESULT", allow_negative_numbers = true)]
+    target: Option<f64>,
     /// Decides everything that is random [default: random]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     #[command(flatten)]
     pub settings: SettingsArgs,
     #[command(flatten)]
@@ -46,30 +60,31 @@ pub struct RunArgs {
 impl RunArgs {
     /// Starts or resumes the run, and says so.
     pub fn open(&self, cluster: Cluster) -> crate::Result<Run> {
-        let mut overrides =
-            Overrides { steps: self.steps, time: self.time, ..self.hardware.overrides() };
+        let (training, overrides) = (&self.training, self.training.overrides());
         if cluster.rank() > 0 {
             return Run::follow(cluster, &overrides)
                 .inspect(|run| hardware::announce(run.backend()));
         }
-        let (verb, run) = match (&self.resume, &self.out) {
-            (Some(folder), _) => {
-                overrides = overrides.or(self.settings.read()?.for_resuming()?);
-                ("Resuming", Run::resume(folder, &overrides)?)
-            }
-            (None, Some(folder)) => {
-                ("Training", Run::create(folder, self.config(&overrides, cluster)?)?)
-            }
-            (None, None) => (
-                "Training",
-                Run::create_numbered(Path::new("runs"), self.config(&overrides, cluster)?)?,
-            ),
+        let settings = training.settings.read()?;
+        let (verb, run) = if let Some(folder) = &self.resume {
+            ("Resuming", Run::resume(folder, &overrides.or(settings.for_resuming()?))?)
+        } else {
+            let config = training.config(settings)?;
+            config.validate_for(cluster)?;
+            let run = match &self.out {
+                Some(folder) => Run::create(folder, config),
+                None => Run::create_numbered(Path::new("runs"), config),
+            };
+            ("Training", run?)
         };
         let run = run.lead(cluster)?;
         let (config, folder) = (run.config(), run.folder().display());
         let limits = [
-            config.steps.map(|steps| format!("to {steps} steps")),
+            config.steps.map(|steps| format!("to {}", counted(steps, "steps"))),
             config.time.map(|time| format!("for {time}")),
+            config
+                .target
+                .map(|target| format!("until it averages {}", run.world().spec().amount(target))),
         ];
         let limits: Vec<_> = limits.into_iter().flatten().collect();
         output::note(format_args!(
@@ -84,27 +99,49 @@ impl RunArgs {
         hardware::announce(run.backend());
         Ok(run)
     }
+}
 
-    fn config(&self, overrides: &Overrides, cluster: Cluster) -> crate::Result<Config> {
+impl TrainingArgs {
+    fn overrides(&self) -> Overrides {
+        let Self { steps, time, target, .. } = *self;
+        Overrides { steps, time, target, ..self.hardware.overrides() }
+    }
+
+    /// The config of a new run: these flags, over some settings.
+    pub fn config(&self, mut settings: ConfigFile) -> crate::Result<Config> {
+        if let Some(parent) = &self.fork {
+            settings.fork(parent)?;
+        }
         let (mut config, notes) =
-            self.settings.read()?.for_training(self.algorithm, self.from.clone())?;
-        notes.iter().for_each(|note| output::note(format_args!("Note: {note}")));
+            settings.clone().for_training(self.algorithm, self.from.clone())?;
+        notes.iter().for_each(|note| output::note_once(format!("Note: {note}")));
         config.population = self.population.or(config.population);
         config.seed = self.seed.or(config.seed);
-        config.apply(overrides);
-        config.validate_for(cluster)?;
-        if let Some(path) = &config.from {
-            let model = Model::load_with_source(path, Some(config.world()?.kind()))?.0;
-            if model.world().rules() != config.world()?.rules()
-                && !model.world().has_default_rules()
-            {
-                output::note(format_args!(
-                    "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
-                    path.display()
-                ));
-            }
+        config.apply(&self.overrides());
+        let kind = config.world()?.kind();
+        if let Some(path) = config.from.as_ref().filter(|_| !settings.gives_rules(kind))
+            && !Model::load_with_source(path, Some(kind))?.0.world().has_default_rules()
+        {
+            output::note_once(format!(
+                "Note: {} was trained under other rules; `--config` with its config.toml keeps them",
+                path.display()
+            ));
         }
         Ok(config)
+    }
+
+    /// Whether one of these flags gives a key of the config.
+    pub fn gives(&self, key: &str) -> bool {
+        match key {
+            "algorithm" => self.algorithm.is_some(),
+            "population" => self.population.is_some(),
+            "from" => self.from.is_some(),
+            "fork" => self.fork.is_some(),
+            "steps" => self.steps.is_some(),
+            "time" => self.time.is_some(),
+            "target" => self.target.is_some(),
+            _ => false,
+        }
     }
 }
 

@@ -1,24 +1,21 @@
 //! `snakepit train`
 
-use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::output::{self, quoted};
 use super::progress::TrainingProgress;
 use super::run_args::{self, RunArgs};
+use super::signals::{self, EXIT_INTERRUPTED};
 use crate::Error;
 use crate::backend::Cluster;
+use crate::env::counted;
 use crate::run::{Ending, Run, Steps};
-
-/// What shells report for a command that Ctrl-C stopped.
-const EXIT_INTERRUPTED: u8 = 130;
 
 /// Train policies, and save the run with its champion
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  snakepit train\n  snakepit train --algorithm neat\n  \
     snakepit train --world grid --algorithm es --set grid.width=12\n  \
     snakepit train --backend gpu-resident --population 65536 --time 10m\n  \
-    snakepit train --resume runs/1 --steps 2G")]
+    snakepit train --resume runs/1 --steps 2G\n  \
+    snakepit train --fork runs/1 --set rules.nibbles=2")]
 pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
@@ -28,19 +25,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cluster: Cluster) -> anyhow::Result<u8> {
-    static STOP: AtomicBool = AtomicBool::new(false);
-    super::signals::on_stop(|| STOP.store(true, Ordering::Relaxed))?;
-
+    let go_on = signals::watch()?;
     let mut run = args.run.open(cluster)?;
     let is_leader = cluster.rank() == 0;
     let mut progress = is_leader.then(|| TrainingProgress::new(&run));
     let ending = run.train(move |run| {
         progress.iter_mut().for_each(|progress| progress.update(run));
-        if STOP.load(Ordering::Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        go_on()
     });
     if !is_leader {
         return Ok(ending.map(|_| 0)?);
@@ -73,12 +64,13 @@ fn describe(run: &Run, ending: Ending) -> String {
     let verb = match ending {
         Ending::Finished => "Finished",
         Ending::OutOfTime => "Out of time",
+        Ending::ReachedTarget => "Reached the target",
         Ending::Interrupted => "Stopped",
     };
     let rate = Steps((run.steps() as f64 / seconds) as u64);
-    let (generations, steps) = (run.generations(), Steps(run.steps()));
+    let (generations, steps) = (run.generations(), counted(Steps(run.steps()), "steps"));
     let mut lines = vec![format!(
-        "{verb} at generation {generations}: {steps} steps in {seconds:.1} s, {rate} a second."
+        "{verb} at generation {generations}: {steps} in {seconds:.1} s, {rate} a second."
     )];
     if let Some(champion) = run.champion() {
         let (score, path) = (champion.score(), run.champion_path());
@@ -89,6 +81,12 @@ fn describe(run: &Run, ending: Ending) -> String {
             score.episodes,
             path.display()
         ));
+        if let Some(target) = run.config().target.filter(|_| ending != Ending::ReachedTarget) {
+            lines.push(format!(
+                "It has not reached the target of {}.",
+                run.world().spec().amount(target)
+            ));
+        }
         lines.push(format!("\nMeasure it:  snakepit eval {folder}"));
         if cfg!(feature = "viewer") {
             lines.push(format!("Watch it:    snakepit view {folder}"));
@@ -96,7 +94,7 @@ fn describe(run: &Run, ending: Ending) -> String {
     } else {
         lines.push("There is no champion yet, since the first generation has not ended.\n".into());
     }
-    let more = if ending == Ending::Finished {
+    let more = if matches!(ending, Ending::Finished | Ending::ReachedTarget) {
         format!(" --steps {}", Steps(2 * run.steps().max(1)))
     } else {
         String::new()

@@ -16,7 +16,7 @@ pub use observations::{Encoding, Observations};
 pub(crate) use outcome::MAX_COUNT;
 pub use outcome::{Ending, EndingSpec, Outcome};
 pub use spec::{Actions, Spec, Symmetry};
-pub(crate) use tally::mean_and_variance;
 pub use tally::{Figure, Summary, Tally};
+pub(crate) use tally::{counted, mean_and_variance};
 pub use topology::{ExtraInput, ExtraInputs, NetworkSettings, Topology};
 pub use vec_env::{Buffers, Step, VecEnv};

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::observations::{Encoding, Observations};
-use super::outcome::{Ending, EndingSpec, Outcome};
-use super::tally::Figure;
+use super::outcome::{Ending, EndingSpec};
+use super::tally::{Figure, counted};
 use super::topology::Topology;
 use crate::error::{Error, Result, check_range};
 
@@ -139,6 +139,11 @@ impl Spec {
         })
     }
 
+    /// Which of its opponents an episode has.
+    pub fn opponent_of(&self, seed: u64) -> usize {
+        (seed % self.opponents as u64) as usize
+    }
+
     /// A seed near this one, for the episode whose opponent is next in turn after so many.
     pub fn seed_in_turn(&self, seed: u64, turn: u64) -> u64 {
         let opponents = self.opponents as u64;
@@ -155,10 +160,14 @@ impl Spec {
         self.ending(ending).map_or("won", |ending| ending.phrase)
     }
 
-    /// How a person's episode went, as a sentence.
-    pub fn tell(&self, outcome: Outcome) -> String {
-        let phrase = self.phrase(outcome.ending).replace("itself", "yourself");
-        format!("You {phrase}, with a result of {}.", Figure(outcome.result))
+    /// An ending's name in files: its world's, or `win`.
+    pub fn ending_name(&self, ending: Ending) -> &'static str {
+        self.ending(ending).map_or("win", |ending| ending.name)
+    }
+
+    /// A result with its unit, as in `3 nibbles`.
+    pub fn amount(&self, result: f64) -> String {
+        counted(Figure(result), self.unit)
     }
 
     /// Whether an ending is a time limit.

@@ -149,6 +149,14 @@ impl Serialize for Figure {
     }
 }
 
+/// An amount and what it counts, which is given in the plural: `3 nibbles`, but `1 nibble`.
+pub(crate) fn counted(amount: impl std::fmt::Display, plural: &str) -> String {
+    match amount.to_string() {
+        one if one == "1" => format!("1 {}", plural.strip_suffix('s').unwrap_or(plural)),
+        amount => format!("{amount} {plural}"),
+    }
+}
+
 /// The mean of some samples, and the variance of that mean.
 pub(crate) fn mean_and_variance(samples: &[f64]) -> (f64, f64) {
     let count = samples.len() as f64;

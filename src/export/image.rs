@@ -2,10 +2,9 @@
 
 use super::animation::{Animation, Histogram};
 use super::offscreen::OffscreenRenderer;
-use crate::env::Figure;
 use crate::error::{Error, Result, check_range};
 use crate::render::{Canvas, Picture};
-use crate::run::{Model, episode_seed};
+use crate::run::Model;
 use crate::world::Episode;
 
 /// A film keeps an episode's end on show for this long, in seconds.
@@ -17,8 +16,10 @@ const MAX_FILM_SIDE: u32 = 2048;
 /// What to draw. Drawing needs a GPU adapter, which may be a software one, and no display.
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
-    /// It plays the first episode that [`evaluate`](crate::run::evaluate) does with this seed.
+    /// The seed of an [evaluation](crate::run::evaluate).
     pub seed: u64,
+    /// Which of that one's episodes to play, from 0.
+    pub episode: usize,
     /// The moment to draw, or to film from. A life that ends too soon is shown at its end.
     pub tick: u32,
     /// The picture's longer side, in pixels.
@@ -50,7 +51,7 @@ impl Shot {
     /// One moment.
     pub fn png(&self, model: &Model) -> Result<Image> {
         check_range("size", self.size, 16..=Canvas::MAX_SIDE)?;
-        let mut episode = self.episode(model)?;
+        let mut episode = model.episode(self.seed, self.episode)?;
         let renderer =
             OffscreenRenderer::new(episode.size(), self.size, self.vision, self.network)?;
         play_to(&mut *episode, self.tick)?;
@@ -58,16 +59,12 @@ impl Shot {
         Ok(Image { bytes, caption: caption(&*episode, model) })
     }
 
-    fn episode(&self, model: &Model) -> Result<Box<dyn Episode>> {
-        model.world().episode(&model.agent(), episode_seed(&model.world().spec(), self.seed, 0))
-    }
-
     /// A film that loops.
     pub fn gif(&self, model: &Model, Film { seconds, speed }: Film) -> Result<Image> {
         check_range("size", self.size, 16..=MAX_FILM_SIDE)?;
         check_range("seconds", seconds, 0.1..=60.0)?;
         check_range("speed", speed, 0.1..=100.0)?;
-        let mut episode = self.episode(model)?;
+        let mut episode = model.episode(self.seed, self.episode)?;
         let renderer =
             OffscreenRenderer::new(episode.size(), self.size, self.vision, self.network)?;
         let real_time = model.world().spec().ticks_per_second;
@@ -86,7 +83,7 @@ impl Shot {
         let frames = ((end - start) / stride).round().max(1.0) as usize;
         let roll =
             |step, develop: &mut dyn FnMut(&Picture) -> Result<()>| -> Result<Box<dyn Episode>> {
-                let (mut episode, mut last) = (self.episode(model)?, None);
+                let (mut episode, mut last) = (model.episode(self.seed, self.episode)?, None);
                 for frame in (0..frames).step_by(step) {
                     let tick = start + frame as f64 * stride;
                     play_to(&mut *episode, tick as u32)?;
@@ -133,9 +130,8 @@ fn caption(episode: &dyn Episode, model: &Model) -> String {
     let fate =
         episode.outcome().map(|outcome| format!(", in which it {}", spec.phrase(outcome.ending)));
     format!(
-        "{} {} by tick {}{}",
-        Figure(episode.result()),
-        spec.unit,
+        "{} by tick {}{}",
+        spec.amount(episode.result()),
         episode.ticks(),
         fate.unwrap_or_default()
     )

@@ -73,6 +73,14 @@ macro_rules! learners {
                 match self { $(Self::$name(learner) => learner.is_valid(setup, &tables.$table),)+ }
             }
 
+            pub fn fork(&mut self, before: &Setup, setup: &Setup, tables: &Tables, backend: &mut Backend) -> Result<()> {
+                match self { $(Self::$name(learner) => learner.fork(before, setup, &tables.$table, backend),)+ }
+            }
+
+            pub fn species_of(&self, index: usize) -> Option<u32> {
+                match self { $(Self::$name(learner) => learner.species_of(index),)+ }
+            }
+
             pub fn advance(&mut self, setup: &Setup, tables: &Tables, backend: &mut Backend, max_ticks: u32) -> Result<Advance> {
                 match self { $(Self::$name(learner) => learner.advance(setup, &tables.$table, backend, max_ticks),)+ }
             }

@@ -4,11 +4,10 @@ use rand::RngExt;
 
 use super::learner::Setup;
 use super::streams::Rng;
+use crate::error::{Error, Result, check_range};
 use crate::genetics::crossover::Crossover;
 use crate::genetics::mutation::Mutation;
 use crate::genetics::selection::Selection;
-
-use crate::error::{Error, Result, check_range};
 
 /// The operators of `ga` or `classic`. The fields are their namesakes in those settings.
 #[derive(Clone, Copy)]
@@ -55,7 +54,6 @@ impl Operators {
                 false => parents[0].to_vec(),
             };
             mutate(rng, &mut child);
-
             child
         }
     }
@@ -68,6 +66,11 @@ pub fn running_totals(fitness: impl Iterator<Item = f64>) -> Vec<f64> {
         Some(*total)
     };
     fitness.scan(0.0, add).collect()
+}
+
+/// For each of `count` places, which of some ranked individuals takes it: the best, or all as evenly as can be.
+pub fn resampled(individuals: usize, count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |place| place * individuals.min(count) / count)
 }
 
 /// Makes a genome symmetric, if that is wanted and the world has a symmetry.

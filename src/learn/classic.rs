@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::breeding::{Operators, check_founder, running_totals, symmetrise_if};
+use super::census::Census;
 use super::learner::{Advance, Candidates, Learner, Live, Report, Setup, Traits};
 use super::streams::{self, Purpose};
 use crate::arena::units::FADE_TICKS;
@@ -107,7 +108,15 @@ impl Island {
             symmetrise_if(settings.symmetric, setup, &mut genome);
             PackedNetwork::bred(physics, setup.founders_genome().map_or(genome, Vec::from))
         });
-        let arena = Arena::new(physics, seed, founders);
+        Self::of(physics, seed, founders)
+    }
+
+    fn of(
+        physics: &Physics,
+        seed: u64,
+        networks: impl Iterator<Item = Arc<PackedNetwork>>,
+    ) -> Self {
+        let arena = Arena::new(physics, seed, networks);
         Self { arena, seed, births: 0, record: 0.0, lives: Tally::default(), finest: None }
     }
 
@@ -207,6 +216,30 @@ impl Learner for Classic {
         Ok(Self { islands, candidates: Vec::new() })
     }
 
+    /// Its snakes are born again, in new arenas.
+    fn fork(
+        &mut self,
+        _: &Setup,
+        setup: &Setup,
+        settings: &ClassicSettings,
+        backend: &mut Backend,
+    ) -> Result<()> {
+        let (physics, size) = (Engine::of(backend)?.physics(), settings.snakes_per_arena);
+        let snakes = Vec::from_iter(self.islands.iter().flat_map(|island| &island.arena.snakes));
+        let generation =
+            self.islands.iter().map(|island| island.births).sum::<u64>() / snakes.len() as u64;
+        let island = |index: usize| {
+            let seed = streams::seed(Purpose::Training, &[setup.seed, index as u64, generation]);
+            let own = (index * size..)
+                .take(size)
+                .map(|slot| Arc::clone(&snakes[slot % snakes.len()].network));
+            Island { births: generation * size as u64, ..Island::of(physics, seed, own) }
+        };
+        (self.islands, self.candidates) =
+            ((0..setup.population / size).map(island).collect(), Vec::new());
+        Ok(())
+    }
+
     fn round_up(population: usize, settings: &ClassicSettings) -> usize {
         population.next_multiple_of(settings.snakes_per_arena.max(1))
     }
@@ -269,7 +302,7 @@ impl Learner for Classic {
         let ticks = engine.chunk(count * snakes).min(max_ticks).min((goal - tick) as u32);
         let steps = engine.advance(&mut breeders, ticks)?;
         let round_is_over = self.tick() == goal && goal.is_multiple_of(ROUND_TICKS);
-        Ok((steps, round_is_over.then(|| self.end_round(settings))))
+        Ok((steps, round_is_over.then(|| self.end_round(setup, settings))))
     }
 
     /// The best lives since the last call, or the living if too few have ended.
@@ -307,7 +340,7 @@ impl Classic {
         (self.tick() / RECORD_TICKS + 1) * RECORD_TICKS
     }
 
-    fn end_round(&mut self, settings: &ClassicSettings) -> Report {
+    fn end_round(&mut self, setup: &Setup, settings: &ClassicSettings) -> Report {
         let (mut lives, mut births, mut rates) = (Tally::default(), 0, 0.0);
         for island in &mut self.islands {
             lives.merge(&std::mem::take(&mut island.lives));
@@ -318,7 +351,9 @@ impl Classic {
         self.candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.candidates.truncate(MAX_CANDIDATES);
         let population = self.islands.len() * self.islands[0].arena.snakes.len();
+        let snakes = self.islands.iter().flat_map(|island| &island.arena.snakes);
         Report {
+            census: Census::of(snakes.map(|snake| fitness(setup, snake))),
             generation: births / population as u64,
             steps: population as u64 * ROUND_TICKS,
             lives,

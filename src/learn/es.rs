@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::adam::Adam;
 use super::backprop::approach;
 use super::breeding::{check_founder, symmetrise_if};
+use super::census::Census;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
 use super::parameters::Parameters;
 use super::schedule;
@@ -151,6 +152,11 @@ impl Learner for Es {
         })
     }
 
+    fn fork(&mut self, _: &Setup, setup: &Setup, _: &EsSettings, _: &mut Backend) -> Result<()> {
+        self.episodes = Episodes::new(setup.population);
+        Ok(())
+    }
+
     fn round_up(population: usize, _: &EsSettings) -> usize {
         population.next_multiple_of(2)
     }
@@ -242,6 +248,7 @@ impl Es {
             steps: played.steps(),
             lives: played.outcomes().collect(),
             mutation_rate: settings.sigma,
+            census: Census::of(fitness.into_iter()),
             ..Report::default()
         }
     }

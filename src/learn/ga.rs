@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::breeding::{Operators, check_founder, running_totals, symmetrise_if};
+use super::breeding::{Operators, check_founder, resampled, running_totals, symmetrise_if};
+use super::census::Census;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
 use super::race::Race;
 use super::streams::{self, Purpose};
@@ -140,6 +141,32 @@ impl Learner for Ga {
         Ok(Self { current, episodes: Episodes::new(setup.population), race: None })
     }
 
+    fn fork(
+        &mut self,
+        _: &Setup,
+        setup: &Setup,
+        settings: &GaSettings,
+        _: &mut Backend,
+    ) -> Result<()> {
+        let Generation { parents, totals, .. } = &mut self.current;
+        let ranks = Vec::from_iter(resampled(
+            parents.len(),
+            settings.operators().parents(setup.population),
+        ));
+        let eligible = &ranks[..settings.selection.eligible(setup.population)];
+        if (ranks.len(), eligible.len()) != (parents.len(), totals.len()) {
+            // An elite that was not eligible has no fitness on record.
+            let fitness = |&rank: &usize| match rank {
+                0 => totals[0],
+                _ => totals.get(rank).map_or(0.0, |total| total - totals[rank - 1]),
+            };
+            *totals = running_totals(eligible.iter().map(fitness));
+            *parents = ranks.iter().map(|&rank| parents[rank].clone()).collect();
+        }
+        (self.episodes, self.race) = (Episodes::new(setup.population), None);
+        Ok(())
+    }
+
     /// A place in the queue, an outcome and a rank for each child, and two generations of parents.
     fn footprint(setup: &Setup, settings: &GaSettings, backend: &Backend) -> u64 {
         let parents = 2 * settings.operators().parents(setup.population) * setup.shape.genome_len();
@@ -253,6 +280,7 @@ impl Ga {
             steps,
             lives: played.outcomes().collect(),
             mutation_rate,
+            census: Census::of(played.outcomes().map(|outcome| outcome.fitness)),
             ..Report::default()
         }
     }

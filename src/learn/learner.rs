@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::census::Census;
 use crate::backend::{Backend, Demand};
 use crate::env::{Fitness, Spec, Tally};
 use crate::error::Result;
@@ -89,6 +90,8 @@ pub struct Report {
     /// Only `q-learning` has one: the sum of the squared changes of its values.
     #[serde(default)]
     pub table_change: Option<f64>,
+    #[serde(skip)]
+    pub census: Census,
 }
 
 /// The steps that a call took, and a report if it ended a round.
@@ -113,6 +116,16 @@ pub trait Learner: Serialize + DeserializeOwned {
     const TRAITS: Traits;
 
     fn new(setup: &Setup, settings: &Self::Settings, backend: &mut Backend) -> Result<Self>;
+
+    /// Carries what it has learnt into a new run, whose policies have the same shape. It drops any round
+    /// that is under way. Doing that again under the same settings changes nothing.
+    fn fork(
+        &mut self,
+        before: &Setup,
+        setup: &Setup,
+        settings: &Self::Settings,
+        backend: &mut Backend,
+    ) -> Result<()>;
 
     /// The nearest population that it can have.
     fn round_up(population: usize, _: &Self::Settings) -> usize {
@@ -155,6 +168,11 @@ pub trait Learner: Serialize + DeserializeOwned {
         settings: &Self::Settings,
         indices: Range<usize>,
     ) -> Vec<Policy>;
+
+    /// The species of one of those [samples](Self::samples), by its number in a [`Census`].
+    fn species_of(&self, _index: usize) -> Option<u32> {
+        None
+    }
 
     /// Its first environment, if that is worth watching as it is.
     fn live(&self, _: &Self::Settings) -> Option<Live<'_>> {

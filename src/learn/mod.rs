@@ -8,6 +8,7 @@ mod adam;
 mod algorithm;
 mod backprop;
 mod breeding;
+mod census;
 mod classic;
 mod dqn;
 mod es;
@@ -24,6 +25,7 @@ pub(crate) mod streams;
 
 pub use algorithm::Algorithm;
 pub(crate) use algorithm::{AnyLearner, Tables};
+pub use census::Census;
 pub use classic::ClassicSettings;
 pub use dqn::DqnSettings;
 pub use es::EsSettings;

@@ -36,7 +36,6 @@ impl Race {
     /// Enters the fittest of a generation, after one life each, for the places of `winners`.
     pub fn new(fitness: impl Iterator<Item = f64>, qualifiers: usize, winners: usize) -> Self {
         let qualifiers = qualifiers.min(winners * CUT.pow(MAX_HEATS));
-
         Self {
             runners: selection::fittest(fitness, qualifiers),
             lives: 1,
@@ -106,7 +105,6 @@ impl Race {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
     use crate::arena::{Genome, Rules};
     use crate::backend::{BackendKind, BackendOptions};

@@ -5,9 +5,9 @@ use fearless_simd::Level;
 
 use super::wiring::{self, Neuron};
 use super::{palette, theme};
-use crate::env::{Actions, Observations, Spec};
+use crate::env::{Actions, Observations, Spec, counted};
 use crate::error::Result;
-use crate::policy::{Actor, NeatNetwork, first_maximum};
+use crate::policy::{Actor, ByteNetwork, NeatGenome, NeatNetwork, Policy, first_maximum};
 
 /// With less height than this for each output, in points, only the one that wins is named.
 const NAME_HEIGHT: f32 = 40.0;
@@ -19,7 +19,7 @@ pub fn diagram(ui: &mut Ui, spec: &Spec, actor: &mut Actor, observation: &[f32])
     if let Some(table) = actor.policy().as_table() {
         return super::values::bars(ui, spec, table, observation);
     }
-    let (painter, whole) = wiring::well(ui);
+    let (painter, whole) = wiring::well(ui, &size(spec, actor.policy()));
     let area = whole.shrink2(vec2(LABEL_WIDTH, 10.0));
     if let Err(error) = draw(&painter, area, spec, actor, observation) {
         wiring::label(
@@ -32,6 +32,28 @@ pub fn diagram(ui: &mut Ui, spec: &Spec, actor: &mut Actor, observation: &[f32])
     }
 }
 
+/// What a network is made of.
+fn size(spec: &Spec, policy: &Policy) -> String {
+    let [inputs, outputs] = spec.widths();
+    match (policy.as_bytes(), policy.as_neat().map(NeatNetwork::genome)) {
+        (Some(network), _) => size_of_bytes(network),
+        (_, Some(NeatGenome { nodes, links, .. })) => {
+            let on = links.iter().filter(|link| link.enabled).count();
+            let hidden = counted(nodes.len() - outputs, "hidden nodes");
+            format!("{hidden}, {}, {} more disabled", counted(on, "connections"), links.len() - on)
+        }
+        _ => format!(
+            "{}, {}; lines show what each adds now",
+            counted(inputs, "inputs"),
+            counted(outputs, "outputs")
+        ),
+    }
+}
+
+pub(crate) fn size_of_bytes(network: &ByteNetwork) -> String {
+    format!("{}, {}", network.shape(), counted(network.genome().len() - 1, "weights"))
+}
+
 fn draw(
     painter: &Painter,
     area: Rect,
@@ -41,12 +63,21 @@ fn draw(
 ) -> Result<()> {
     let mut neurons = inputs(painter, area, &spec.observations, observation);
     neurons.extend(outputs(painter, area, spec.actions, actor.outputs(observation)?));
-    let wires = match actor.policy().as_neat() {
-        Some(network) => neat_wires(area, network, observation, &mut neurons),
-        None => influences(spec, actor, observation)?,
+    let ends = neurons.len();
+    // NEAT's structure is what there is to see, so all of it shows, and what has grown stands out.
+    let sets = match actor.policy().as_neat() {
+        Some(network) => {
+            let wires = neat_wires(area, network, observation, &mut neurons).into_iter();
+            let (direct, grown) = wires.partition(|&(from, to, _)| from.max(to) < ends);
+            vec![(direct, 0.1), (grown, 0.7)]
+        }
+        None => vec![(influences(spec, actor, observation)?, 0.0)],
     };
-    let wires = wires.into_iter().map(|(from, to, weight)| (&neurons[from], &neurons[to], weight));
-    wiring::wires(painter, &wires.collect::<Vec<_>>());
+    for (wires, floor) in sets {
+        let wires =
+            wires.into_iter().map(|(from, to, weight)| (&neurons[from], &neurons[to], weight));
+        wiring::wires(painter, &Vec::from_iter(wires), floor);
+    }
     neurons.iter().for_each(|neuron| neuron.draw(painter));
     Ok(())
 }

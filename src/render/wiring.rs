@@ -1,6 +1,6 @@
 //! Drawing neurons and the wires between them.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, lerp};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, RichText, Sense, Ui, lerp};
 
 use super::theme;
 
@@ -25,26 +25,28 @@ impl Neuron {
     }
 }
 
-/// Takes the rest of a panel for a network, under a heading.
-pub fn well(ui: &mut Ui) -> (Painter, Rect) {
+/// Takes the rest of a panel for a network, under a heading and a line that says how large it is.
+pub fn well(ui: &mut Ui, size: &str) -> (Painter, Rect) {
     ui.horizontal(|ui| {
         theme::caption(ui, "Network");
         ui.add_space(8.0);
         theme::key(ui, theme::POSITIVE, "positive");
         theme::key(ui, theme::NEGATIVE, "negative weight");
     });
+    ui.label(RichText::new(size).small().weak());
     let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
     painter.rect_filled(response.rect, 6.0, theme::WELL);
     (painter, response.rect)
 }
 
-/// A weight shows by its size among these, and lights up with the signal that it carries.
-pub fn wires(painter: &Painter, wires: &[(&Neuron, &Neuron, f32)]) {
+/// A weight shows by its size among these, and lights up with the signal that it carries. None is fainter than `floor`.
+pub fn wires(painter: &Painter, wires: &[(&Neuron, &Neuron, f32)], floor: f32) {
     let strongest = wires.iter().map(|(.., weight)| weight.abs()).fold(f32::MIN_POSITIVE, f32::max);
     let thinning = (MOST_AT_FULL_STRENGTH / wires.len() as f32).min(1.0);
     for &(from, to, weight) in wires {
         let size = weight.abs() / strongest;
-        let opacity = size * lerp(0.06..=0.85, from.activation) * size.sqrt() * thinning;
+        let opacity =
+            (size * lerp(0.06..=0.85, from.activation) * size.sqrt() * thinning).max(floor);
         if opacity >= FAINTEST {
             let colour = if weight > 0.0 { theme::POSITIVE } else { theme::NEGATIVE };
             painter.line_segment([from.at, to.at], (1.0, colour.gamma_multiply(opacity)));

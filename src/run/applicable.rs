@@ -6,7 +6,7 @@ use toml::Table;
 
 use super::budget::Steps;
 use super::config::Config;
-use super::layout::{FOUNDER, plain_name};
+use super::layout::{FORK, FOUNDER, plain_name};
 use super::tables::{self, Operators};
 use crate::backend::Demand;
 use crate::env::{Actions, NetworkSettings};
@@ -97,10 +97,12 @@ impl Config {
         self.edited(Self::applicable)
     }
 
-    /// The same, with the run's own copy of the founder in place of the user's.
+    /// The same, with the run's own copy of what it starts from in place of the user's.
     pub(super) fn without_paths(&self) -> Result<Self> {
         let own = plain_name(FOUNDER, self.algorithm.kind(), &self.world()?.spec());
-        Ok(Self { from: self.from.as_ref().map(|_| own.into()), ..self.clone() })
+        let (from, fork) =
+            (self.from.as_ref().map(|_| own.into()), self.fork.as_ref().map(|_| FORK.into()));
+        Ok(Self { from, fork, ..self.clone() })
     }
 
     /// One that a run has saved. Those of checkpoint version 3 list every setting, name no world, and say where their founder was.
@@ -129,11 +131,11 @@ impl Config {
     /// The config of a table that is made from this one. Paths and budgets are spared the trip through TOML.
     fn edited(&self, table: impl FnOnce(&Self) -> Result<Table>) -> Result<Self> {
         let edited = Self::layered(table(&self.without_paths()?)?, Table::new())?;
-        Ok(Self { from: self.from.clone(), steps: self.steps, ..edited })
+        Ok(Self { from: self.from.clone(), fork: self.fork.clone(), steps: self.steps, ..edited })
     }
 
     /// The settings that apply, as a table.
-    fn applicable(&self) -> Result<Table> {
+    pub(super) fn applicable(&self) -> Result<Table> {
         let mut table = self.to_table()?;
         self.unusable()?.iter().for_each(|unusable| _ = tables::remove(&mut table, &unusable.path));
         table.retain(|name, keys| {
@@ -178,9 +180,9 @@ impl Config {
         let is_on_cpu = !world.uses_gpus() || !makes_bytes;
         add(is_on_cpu || shares_envs, "resident", "cannot run on `gpu-resident` here");
         add(
-            self.from.is_some(),
+            self.from.is_some() || self.fork.is_some(),
             &format!("{algorithm}.initial_sigma"),
-            "starts from a founder here",
+            "starts from no random networks here",
         );
         add(
             spec.byte_symmetry().is_none(),

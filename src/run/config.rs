@@ -36,12 +36,17 @@ pub struct Config {
     /// A [model](super::Model::load) to start from, in place of random ones. In a file, the path is
     /// relative to that file.
     pub from: Option<PathBuf>,
+    /// A run to go on from, with its whole population or optimiser: its folder or its checkpoint. It must
+    /// have the same algorithm, world and network. In a file, the path is relative to that file.
+    pub fork: Option<PathBuf>,
     /// Decides everything that is random. The default is itself random.
     pub seed: Option<u64>,
     /// The run ends with the generation in which its total reaches this.
     pub steps: Option<Steps>,
     /// Each `train` stops after this long. With a time and no `steps`, only the clock stops the run.
     pub time: Option<TimeLimit>,
+    /// The run ends sooner, once its champion's mean result is at least this.
+    pub target: Option<f64>,
     /// See [`BackendOptions::backend`].
     pub backend: BackendKind,
     /// See [`BackendOptions::threads`].
@@ -93,6 +98,7 @@ pub struct Config {
 pub struct Overrides {
     pub steps: Option<Steps>,
     pub time: Option<TimeLimit>,
+    pub target: Option<f64>,
     pub backend: Option<BackendKind>,
     pub threads: Option<usize>,
     pub adapter: Option<String>,
@@ -106,6 +112,7 @@ impl Overrides {
         Self {
             steps: self.steps.or(other.steps),
             time: self.time.or(other.time),
+            target: self.target.or(other.target),
             backend: self.backend.or(other.backend),
             threads: self.threads.or(other.threads),
             adapter: self.adapter.or(other.adapter),
@@ -204,6 +211,7 @@ impl Config {
         // These may be more than TOML can hold.
         let plain = Self {
             from: None,
+            fork: None,
             seed: None,
             steps: None,
             population: None,
@@ -226,6 +234,12 @@ impl Config {
         check_range("steps", self.steps.map_or(1, |steps| steps.0), 1..=Steps::MAX.0)?;
         // TOML's integers are signed.
         check_range("seed", self.seed.unwrap_or(0), 0..=i64::MAX as u64)?;
+        check_range("target", self.target.unwrap_or(0.0), -1e9..=1e9)?;
+        if self.from.is_some() && self.fork.is_some() {
+            return Err(Error::Invalid(
+                "a run starts either `from` a model or as a `fork`, and not both".into(),
+            ));
+        }
         self.backend_options().validate()?;
         self.tables().validate()?;
         self.champion.validate()?;
@@ -263,6 +277,7 @@ impl Config {
         }
         self.steps = overrides.steps.or(self.steps);
         self.time = overrides.time.or(self.time);
+        self.target = overrides.target.or(self.target);
         self.threads = overrides.threads.or(self.threads);
         self.adapter = overrides.adapter.clone().or(self.adapter.take());
         self.simd = overrides.simd.or(self.simd);
@@ -295,20 +310,16 @@ impl Config {
         self.algorithm.round_up(self.population.unwrap_or_else(usual), &self.tables())
     }
 
-    /// Whether two configs differ only in their budgets, their hardware and where their founder is kept.
+    /// The same with no budget, on the default hardware. What is left decides what it breeds.
+    pub(super) fn essentials(&self) -> Self {
+        let Self { steps, time, target, backend, threads, adapter, simd, resident, .. } =
+            Self::default();
+        Self { steps, time, target, backend, threads, adapter, simd, resident, ..self.clone() }
+    }
+
+    /// Whether two configs differ only in their budgets, their hardware and where their start is kept.
     pub(super) fn breeds_as(&self, other: &Self) -> bool {
-        let Self { steps, time, backend, threads, simd, resident, .. } = *other;
-        *other
-            == Self {
-                steps,
-                time,
-                backend,
-                threads,
-                simd,
-                resident,
-                adapter: other.adapter.clone(),
-                from: other.from.clone(),
-                ..self.clone()
-            }
+        other.essentials()
+            == Self { from: other.from.clone(), fork: other.fork.clone(), ..self.essentials() }
     }
 }

@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use super::config::{Config, Overrides};
 use super::tables::{self, Operators, subtable};
-use super::{files, opponents};
+use super::{files, fork, opponents};
 use crate::env::NetworkSettings;
 use crate::error::{Error, Result};
 use crate::learn::Algorithm;
@@ -89,6 +89,13 @@ impl ConfigFile {
         self.config().map(drop)
     }
 
+    /// Sets [`Config::fork`].
+    pub fn fork(&mut self, parent: &Path) -> Result<()> {
+        let name =
+            parent.to_str().ok_or_else(|| Error::content(parent, "expected a path in UTF-8"))?;
+        self.set_table(Table::from_iter([("fork".into(), name.into())]))
+    }
+
     /// Its settings, as they stand.
     pub fn config(&self) -> Result<Config> {
         let config = self.unpruned()?;
@@ -101,6 +108,11 @@ impl ConfigFile {
             [&self.file, &self.sets].iter().any(|all| subtable(all, kind.table).contains_key(key))
         };
         kind.opponent_rule.is_some_and(is_given)
+    }
+
+    /// Whether any of a world's rules were given, in the file or one by one.
+    pub fn gives_rules(&self, kind: WorldKind) -> bool {
+        self.file.contains_key(kind.table) || self.sets.contains_key(kind.table)
     }
 
     /// The world that was set by name, if any.
@@ -128,6 +140,11 @@ impl ConfigFile {
     ) -> Result<(Config, Vec<String>)> {
         if let Some(algorithm) = algorithm {
             self.sets.insert("algorithm".into(), algorithm.to_string().into());
+        }
+        if let Some(parent) = self.unpruned()?.fork {
+            let mut inherited = fork::inherited(&parent)?;
+            tables::merge(&mut inherited, std::mem::take(&mut self.file), Operators::Replace);
+            self.file = inherited;
         }
         let is_chosen = self.sets.contains_key("algorithm") || self.file.contains_key("algorithm");
         let (lists_everything, changes) = (self.lists_everything(), |key| {
@@ -157,16 +174,16 @@ impl ConfigFile {
     /// The keys that were set, for a run that is resumed. It fails on any but its budget and its hardware.
     pub fn for_resuming(&self) -> Result<Overrides> {
         self.allow_only(
-            &[&Self::HARDWARE[..], &["steps", "time"]].concat(),
-            "a run keeps the settings that it began with",
+            &[&Self::HARDWARE[..], &["steps", "time", "target"]].concat(),
+            "a run keeps the settings that it began with; `--fork` goes on with others",
         )?;
         let (config, is_set) = (self.config()?, |key| self.sets.contains_key(key));
-        let Config { steps, time, threads, adapter, simd, .. } = config;
+        let Config { steps, time, target, threads, adapter, simd, .. } = config;
         let (backend, resident) = (
             is_set("backend").then_some(config.backend),
             is_set("resident").then_some(config.resident),
         );
-        Ok(Overrides { steps, time, backend, threads, adapter, simd, resident })
+        Ok(Overrides { steps, time, target, backend, threads, adapter, simd, resident })
     }
 
     /// The rules for a model that has some of its own, and where they then came from.
@@ -207,8 +224,12 @@ impl ConfigFile {
 
     fn unpruned(&self) -> Result<Config> {
         let mut config = Config::layered(self.file.clone(), self.sets.clone())?;
-        if let Some(path) = self.path.as_ref().filter(|_| !self.sets.contains_key("from")) {
-            config.from = config.from.map(|from| locate(&from, path));
+        for (key, start) in [("from", &mut config.from), ("fork", &mut config.fork)] {
+            if let (Some(start), Some(path), false) =
+                (start, &self.path, self.sets.contains_key(key))
+            {
+                *start = locate(start, path);
+            }
         }
         Ok(config)
     }

@@ -9,7 +9,7 @@ use crate::learn::streams::{self, Purpose};
 use crate::policy::Policy;
 
 /// The most episodes in one call, of all policies together.
-const MAX_EPISODES: usize = 1 << 24;
+pub(super) const MAX_EPISODES: usize = 1 << 24;
 /// With fewer episodes, a mean is too far from normal for its error to be judged.
 const FEWEST_TO_JUDGE: usize = 30;
 /// The chance of calling any gap real, if the policies are all equally good.
@@ -37,8 +37,7 @@ pub fn episode_seed(spec: &Spec, seed: u64, episode: usize) -> u64 {
 pub fn by_opponent(spec: &Spec, seed: u64, outcomes: &[Outcome]) -> Vec<Summary> {
     let mut tallies = vec![Tally::default(); spec.opponents];
     for (episode, &outcome) in outcomes.iter().enumerate() {
-        tallies[(episode_seed(spec, seed, episode) % spec.opponents as u64) as usize]
-            .extend([outcome]);
+        tallies[spec.opponent_of(episode_seed(spec, seed, episode))].add(outcome);
     }
     tallies.iter().map(Tally::summary).collect()
 }

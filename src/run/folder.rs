@@ -76,7 +76,7 @@ impl Folder {
             .transpose()?;
         if edited.as_ref().is_some_and(|edited| !edited.breeds_as(&settings.config)) {
             let problem = "its settings were changed, but a run keeps those that it began with; \
-                           move the file away to resume, and pass it to `train --config` for a new run";
+                           move the file away to resume, and use `train --fork` to go on with other settings";
             return Err(Error::content(&shown, problem));
         }
         Ok((folder, settings, trainer, edited))

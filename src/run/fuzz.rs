@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use rand::RngExt;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
 
+use super::history::History;
 use super::trainer::Trainer;
 use super::{Config, Model, Settings, checkpoint, curves, model_file, tensorboard};
 use crate::backend::{Backend, BackendKind, BackendOptions};
@@ -60,6 +61,54 @@ fn fuzz(name: &str, inputs: impl Iterator<Item = Vec<u8>>, test: impl Fn(&[u8]) 
     }
     println!("{name}: {} refused, {} accepted", verdicts[0], verdicts[1]);
     assert!(failures.is_empty() && !verdicts.contains(&0), "{failures:?}");
+}
+
+/// Tries a text with a few of its bytes changed, dropped or repeated.
+pub(super) fn fuzz_text(name: &str, text: &str, test: impl Fn(&[u8]) -> bool) {
+    let rng = &mut breeder(&[4]);
+    let inputs = (0..cases(500)).map(|_| {
+        let mut bytes = text.as_bytes().to_vec();
+        for _ in 0..rng.random_range(1..3) {
+            let place = rng.random_range(0..bytes.len());
+            let new: &[u8] = [
+                &b""[..],
+                b"-",
+                b"9",
+                b"0",
+                b"e99",
+                b"e-99",
+                b"NaN",
+                b"inf",
+                b"\xff",
+                b"\"",
+                b",",
+                b"\n",
+            ]
+            .choose(rng)
+            .unwrap();
+            bytes.splice(place..place + rng.random_range(0..2), new.iter().copied());
+        }
+        bytes
+    });
+    fuzz(name, inputs, test);
+}
+
+#[test]
+fn any_metrics_that_are_accepted_can_be_plotted() {
+    let settings = small_run("ga", "", None);
+    let (spec, mut backend) = (settings.setup.spec, open(&settings));
+    let mut trainer = Trainer::new(&settings, &mut backend).unwrap();
+    while trainer.history.len() < 3 {
+        trainer.advance(&settings, &mut backend, u32::MAX).unwrap();
+    }
+    fuzz_text("csv", str::from_utf8(trainer.history.csv()).unwrap(), |bytes| {
+        let Ok(history) = History::from_csv(bytes, &spec, PolicyKind::Bytes) else { return false };
+        assert!(
+            history.is_empty()
+                || !curves::of_one_run(&settings.config, &history).unwrap().contains("NaN")
+        );
+        true
+    });
 }
 
 fn frugally<T>(read: impl FnOnce() -> T) -> T {

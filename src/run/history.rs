@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::metrics::Metrics;
 use crate::env::Spec;
 use crate::error::Result;
+use crate::learn::Census;
 use crate::policy::PolicyKind;
 
 /// A round in the history, its line of CSV, and that line again while a checkpoint is read.
@@ -16,6 +17,33 @@ const BYTES_PER_ROUND: u64 = 440;
 pub struct History {
     rounds: Vec<Metrics>,
     csv: Vec<u8>,
+    pub censuses: Censuses,
+}
+
+/// The censuses of evenly spaced rounds since the run was opened, and of the last, each after its generation.
+#[derive(Clone, Default)]
+pub struct Censuses {
+    pub kept: Vec<(u64, Census)>,
+    rounds: usize,
+    /// One round in two to this power is kept.
+    halvings: u32,
+}
+
+impl Censuses {
+    const MOST: usize = 256;
+
+    pub fn push(&mut self, generation: u64, census: Census) {
+        if census.histogram.is_empty() {
+            return;
+        }
+        self.kept.truncate(self.rounds.div_ceil(1 << self.halvings));
+        if self.kept.len() > Self::MOST {
+            self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
+            self.halvings += 1;
+        }
+        self.kept.push((generation, census));
+        self.rounds += 1;
+    }
 }
 
 impl History {
@@ -60,5 +88,24 @@ impl Deref for History {
 
     fn deref(&self) -> &[Metrics] {
         &self.rounds
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn censuses_stay_few_and_even_and_end_with_the_last() {
+        let mut all = Censuses::default();
+        for generation in 0..3000 {
+            all.push(generation, Census { histogram: vec![1], ..Census::default() });
+            let ((last, _), others) = all.kept.split_last().unwrap();
+            let even = (0..).step_by(1 << all.halvings).take(others.len());
+            assert!(
+                *last == generation && others.iter().map(|(generation, _)| *generation).eq(even)
+            );
+        }
+        assert!((Censuses::MOST / 2..=Censuses::MOST + 1).contains(&all.kept.len()));
     }
 }

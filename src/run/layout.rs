@@ -15,6 +15,8 @@ pub const CHAMPION_LIST: &str = "champions.csv";
 /// These are the stems of models.
 pub const CHAMPION: &str = "champion";
 pub const FOUNDER: &str = "start";
+/// The checkpoint that a fork began with.
+pub const FORK: &str = "start.bin";
 /// How the name of a model that the viewer saves starts.
 pub const SAVED_MODEL: &str = "snake-";
 /// How a run's config starts.
@@ -32,7 +34,7 @@ pub fn plain_name(stem: impl std::fmt::Display, kind: PolicyKind, spec: &Spec) -
 
 /// All that a run writes beside its checkpoint.
 pub fn outputs(kind: PolicyKind, spec: &Spec) -> Vec<String> {
-    let fixed = [CONFIG, METRICS, CURVE, EVENTS, CHAMPIONS, CHAMPION_LIST].map(String::from);
+    let fixed = [CONFIG, METRICS, CURVE, EVENTS, CHAMPIONS, CHAMPION_LIST, FORK].map(String::from);
     let plain = [CHAMPION, FOUNDER].map(|stem| plain_name(stem, kind, spec));
     fixed.into_iter().chain(plain).chain([model_name(CHAMPION)]).collect()
 }

@@ -8,9 +8,12 @@ mod checkpoint;
 mod config;
 mod config_file;
 mod curves;
+mod episode_choice;
+mod episode_tables;
 mod evaluation;
 mod files;
 mod folder;
+mod fork;
 #[cfg(test)]
 mod fuzz;
 mod history;
@@ -25,7 +28,9 @@ mod ranks;
 mod saved;
 mod session;
 mod settings;
+mod sweep;
 mod tables;
+mod target;
 mod tensorboard;
 mod trainer;
 
@@ -33,7 +38,9 @@ pub use budget::{Steps, TimeLimit, parse_count};
 pub use champion::{Champion, ChampionSettings};
 pub use config::{Config, Overrides};
 pub use config_file::{ConfigFile, RulesSource};
-pub use curves::learning_curves;
+pub use curves::{learning_curves, metric_curves};
+pub use episode_choice::EpisodeChoice;
+pub use episode_tables::{write_outcomes, write_trace};
 pub use evaluation::{
     Gap, Standing, by_opponent, compare, episode_seed, evaluate, play, standings, try_play,
 };
@@ -43,4 +50,5 @@ pub use model_file::is_model_name;
 pub use saved::SavedRun;
 pub use session::{Ending, Run};
 pub(crate) use settings::Settings;
+pub use sweep::{SettingSummary, Sweep, SweepEvent, SweepResults, Variation};
 pub(crate) use trainer::Trainer;

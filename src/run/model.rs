@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::evaluation::episode_seed;
 use super::layout::{SAVED_MODEL, plain_name};
 use super::model_file;
 use super::saved::SavedRun;
 use crate::error::{Error, Result};
 use crate::policy::{Policy, PolicyKind};
-use crate::world::{AnyWorld, WorldKind};
+use crate::world::{AnyWorld, Episode, WorldKind};
 use crate::worlds;
 
 /// A policy, and the rules that it is meant for. It fits their spaces.
@@ -25,7 +26,7 @@ impl Model {
         policy.check(&world.spec()).map(|()| Self { policy, world })
     }
 
-    /// Loads a model file, or the champion of a run folder.
+    /// Loads a model file, or the champion of a run folder. `RUN@16M` is the champion that a run had after so many steps.
     ///
     /// A `.safetensors` file holds its rules. A plain one has its run's while it is in that run's folder,
     /// and otherwise the defaults of the first world that it fits. The names of the
@@ -49,6 +50,14 @@ impl Model {
         if let Some(kind) = prefix.filter(|_| !path.exists()) {
             let known = Vec::from_iter(kind.model_names()).join(", ");
             return Err(Error::content(path, format!("expected a file, or one of {known}")));
+        }
+        if let Some((folder, steps)) = path.to_str().and_then(|name| name.rsplit_once('@'))
+            && !path.exists()
+            && SavedRun::exists(folder.as_ref())
+        {
+            let run = SavedRun::open(folder.as_ref())?;
+            let model = Self::new(run.champion_at(steps.parse()?)?, run.world().clone())?;
+            return Ok((model, Some(run.source().into())));
         }
         let in_file = |problem| Error::content(path, problem);
         let is_runs_to_find = path.is_dir() || !path.exists();
@@ -85,6 +94,22 @@ impl Model {
             let policy = kind.model(name)?;
             Some(Self { world: worlds::fitting(&policy, &[kind]).ok()?, policy })
         })
+    }
+
+    /// Fails, naming the path that it came from, unless it plays in a world.
+    pub(crate) fn check_world(&self, kind: WorldKind, path: &Path) -> Result<()> {
+        match (self.world.kind().name, kind.name) {
+            (own, wanted) if own == wanted => Ok(()),
+            (own, wanted) => Err(Error::content(
+                path,
+                format!("it plays in the {own} world, and not in the {wanted}"),
+            )),
+        }
+    }
+
+    /// One of its episodes, as an evaluation with this seed plays it.
+    pub fn episode(&self, seed: u64, number: usize) -> Result<Box<dyn Episode>> {
+        self.world.episode(&self.policy, episode_seed(&self.world.spec(), seed, number))
     }
 
     /// Its policy.

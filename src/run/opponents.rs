@@ -53,13 +53,8 @@ pub fn embed(settings: &mut Table, locate: impl Fn(&Path) -> PathBuf) -> Result<
 
 /// Its name is no more than the end of its path, since rules are shared.
 fn as_rule(kind: WorldKind, model: &Model, path: &Path) -> Result<Value> {
-    let (theirs, policy) = (model.world().kind().name, model.agent());
-    if theirs != kind.name {
-        return Err(Error::content(
-            path,
-            format!("it plays in the {theirs} world, and not in the {}", kind.name),
-        ));
-    }
+    model.check_world(kind, path)?;
+    let policy = model.agent();
     if let Network::Script(name) = policy.network() {
         return Ok(name.as_str().into());
     }

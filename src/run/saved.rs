@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::budget::Steps;
 use super::checkpoint;
 use super::config::Config;
 use super::config_file::ConfigFile;
@@ -11,6 +12,7 @@ use super::layout::{
 };
 use super::metrics::Metrics;
 use super::model_file;
+use super::trainer::Trainer;
 use crate::error::{Error, Result};
 use crate::policy::{Policy, PolicyKind};
 use crate::world::AnyWorld;
@@ -136,6 +138,22 @@ impl SavedRun {
         }
         let (.., mut trainer) = checkpoint::load(&checkpoint)?;
         Ok(trainer.champions.pop().map(|champion| champion.policy))
+    }
+
+    /// The champion that it had after so many steps.
+    pub fn champion_at(&self, steps: Steps) -> Result<Policy> {
+        let (.., Trainer { champions, .. }) = checkpoint::load(&self.folder.join(CHECKPOINT))?;
+        let first = champions
+            .first()
+            .map_or("none yet".into(), |first| format!("its first at {}", first.steps));
+        let held = champions.into_iter().rfind(|champion| champion.steps <= steps.0);
+        let problem = || {
+            Error::content(
+                &self.folder,
+                format!("it had no champion at step {}, and has {first}", steps.0),
+            )
+        };
+        held.map(|champion| champion.policy).ok_or_else(problem)
     }
 
     /// Its metrics as last saved.

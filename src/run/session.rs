@@ -8,15 +8,15 @@ use super::budget::Steps;
 use super::champion::Champion;
 use super::config::{Config, Overrides};
 use super::folder::Folder;
-use super::layout::{CHAMPION, model_name};
+use super::layout::{CHAMPION, FORK, model_name};
 use super::metrics::Metrics;
-use super::model::Model;
-use super::ranks;
 use super::settings::Settings;
+use super::target::TargetCheck;
 use super::trainer::{Progress, Trainer};
+use super::{checkpoint, fork, ranks};
 use crate::backend::{Backend, Cluster};
 use crate::error::{Error, Result};
-use crate::learn::Live;
+use crate::learn::{Census, Live};
 use crate::memory;
 use crate::policy::Policy;
 use crate::world::AnyWorld;
@@ -33,6 +33,8 @@ pub enum Ending {
     Finished,
     /// The time limit passed.
     OutOfTime,
+    /// The champion has reached the target.
+    ReachedTarget,
     /// The caller asked to stop.
     Interrupted,
 }
@@ -55,6 +57,7 @@ pub struct Run {
     is_saved: bool,
     /// Whether it was reopened with a budget that the run had already passed.
     is_spent: bool,
+    target_check: TargetCheck,
     notes: Vec<String>,
 }
 
@@ -73,26 +76,37 @@ impl Run {
     ///
     /// Its old time limit holds only if it has no such budget. A new time limit lifts a budget that
     /// is already spent. A budget that the run has passed trains nothing, and leaves its own as it was.
+    /// A new budget of either kind lifts a target that the champion's rating has reached.
     ///
     /// Edits to the budget and the hardware in its `config.toml` hold, unless they are overridden.
     pub fn resume(folder: &Path, overrides: &Overrides) -> Result<Self> {
         let (folder, mut settings, trainer, shown) = Folder::open(folder)?;
         let config = &mut settings.config;
         let (mut overrides, settled) = (overrides.clone(), trainer.settled_steps());
-        if let Some(Config { steps, time, backend, threads, adapter, simd, resident, .. }) = shown {
+        if let Some(Config {
+            steps, time, target, backend, threads, adapter, simd, resident, ..
+        }) = shown
+        {
             // Unless it was edited, the file says how far the run had come at some save.
             let is_progress =
                 |steps: Steps| trainer.history.iter().any(|round| round.steps == steps.0);
             let steps = steps.filter(|&steps| !is_progress(steps) && Some(steps) != config.steps);
             overrides.steps = overrides.steps.or(steps);
             overrides.time = overrides.time.or(time.filter(|&time| Some(time) != config.time));
-            *config = Config { backend, threads, adapter, simd, resident, ..config.clone() };
+            overrides.target =
+                overrides.target.or(target.filter(|&target| Some(target) != config.target));
+            *config =
+                Config { target, backend, threads, adapter, simd, resident, ..config.clone() };
         }
         let passed = overrides.steps.take_if(|budget| budget.0 <= settled);
         if passed.is_some() {
             overrides.time = None;
         } else if overrides.time.is_some() {
             config.steps.take_if(|budget| budget.0 <= settled);
+        }
+        if overrides.steps.is_some() || overrides.time.is_some() {
+            let rating = trainer.champions.last().map(|champion| champion.score().mean);
+            config.target.take_if(|target| rating >= Some(*target));
         }
         if overrides.steps.or(config.steps).is_some() {
             config.time = None;
@@ -123,30 +137,27 @@ impl Run {
     pub fn follow(cluster: Cluster, overrides: &Overrides) -> Result<Self> {
         let (mut settings, trainer) = ranks::receive(cluster)?;
         // The budget decides what is played together, so it must be the same on every rank.
-        settings.config.apply(&Overrides { steps: None, ..overrides.clone() });
+        settings.config.apply(&Overrides { steps: None, target: None, ..overrides.clone() });
         let mut backend = settings.open_backend(cluster)?;
         require_memory(&settings, &backend)?;
         backend.join(cluster);
         Self::saved(settings, trainer, backend, None)
     }
 
-    fn start(mut config: Config, claim: impl FnOnce(&Settings) -> Result<Folder>) -> Result<Self> {
-        config.validate()?;
-        let (world, from) = (config.world()?.kind(), config.from.clone());
-        let founder =
-            from.as_ref().map(|path| Model::load_with_source(path, Some(world))).transpose()?;
-        let founder = founder.map(|(model, _)| model.agent());
-        founder.iter().for_each(|founder| config.inherit_topology(founder));
-        let settings =
-            Settings::new(config.completed()?, founder).map_err(|problem| match &from {
-                Some(path) => Error::content(path, problem),
-                None => problem,
-            })?;
+    fn start(config: Config, claim: impl FnOnce(&Settings) -> Result<Folder>) -> Result<Self> {
+        let settings = Settings::of_new_run(config)?;
         let mut backend = settings.open_backend(Cluster::default())?;
         require_memory(&settings, &backend)?;
-        let trainer = Trainer::new(&settings, &mut backend)?;
+        let trainer = match &settings.config.fork {
+            Some(parent) => fork::trainer(parent, &settings, &mut backend)?,
+            None => Trainer::new(&settings, &mut backend)?,
+        };
         let folder = claim(&settings)?;
-        Self::saved(settings, trainer, backend, Some(folder))
+        let run = Self::saved(settings, trainer, backend, Some(folder))?;
+        if run.config().fork.is_some() {
+            checkpoint::save(&run.folder().join(FORK), &run.settings, &run.trainer)?;
+        }
+        Ok(run)
     }
 
     fn saved(
@@ -165,13 +176,14 @@ impl Run {
             broken: false,
             is_saved: false,
             is_spent: false,
+            target_check: TargetCheck::default(),
             notes: Vec::new(),
         };
         run.save()?;
         Ok(run)
     }
 
-    /// Trains until the steps or the time are spent, or `watch` breaks, and saves.
+    /// Trains until the steps or the time are spent, the target is reached, or `watch` breaks, and saves.
     ///
     /// `watch` is called several times a second or more. After an error, the folder holds the last
     /// save, whole.
@@ -202,9 +214,11 @@ impl Run {
         self.check_unbroken()?;
         self.is_saved = false;
         self.backend.expect(self.time_left());
-        self.trainer
-            .advance(&self.settings, &mut self.backend, max_ticks)
-            .inspect_err(|_| self.broken = true)?;
+        let advanced = match (self.has_reached_target(), self.trainer.champions.last()) {
+            (None, Some(champion)) => self.target_check.advance(champion, &mut self.backend),
+            _ => self.trainer.advance(&self.settings, &mut self.backend, max_ticks),
+        };
+        advanced.inspect_err(|_| self.broken = true)?;
         if Instant::now() >= self.next_save { self.save() } else { Ok(()) }
     }
 
@@ -251,11 +265,21 @@ impl Run {
         }
     }
 
+    /// `None` while that is being checked.
+    fn has_reached_target(&self) -> Option<bool> {
+        let aim = self.champion().zip(self.config().target);
+        aim.map_or(Some(false), |(champion, target)| self.target_check.verdict(champion, target))
+    }
+
     /// The limit that it has reached, if any.
     pub fn ending(&self) -> Option<Ending> {
         let is_reached = |budget: Steps| self.trainer.settled_steps() >= budget.0;
-        if self.is_spent || self.settings.config.steps.is_some_and(is_reached) {
-            return Some(Ending::Finished);
+        match self.has_reached_target() {
+            Some(true) => return Some(Ending::ReachedTarget),
+            Some(false) if self.is_spent || self.settings.config.steps.is_some_and(is_reached) => {
+                return Some(Ending::Finished);
+            }
+            _ => {}
         }
         self.settings
             .config
@@ -267,6 +291,16 @@ impl Run {
     /// Members of the current population, to look at. Any indices will do.
     pub fn samples(&self, indices: Range<usize>) -> Vec<Policy> {
         self.trainer.learner.samples(&self.settings.setup, &self.settings.tables, indices)
+    }
+
+    /// The species of one of those, if its learner has any.
+    pub fn species_of(&self, index: usize) -> Option<u32> {
+        self.trainer.learner.species_of(index)
+    }
+
+    /// The censuses of a few hundred evenly spaced generations since it was opened, with their numbers. The last is the latest.
+    pub fn censuses(&self) -> &[(u64, Census)] {
+        &self.trainer.history.censuses.kept
     }
 
     /// The first environment of a learner that breeds in place, as `classic` does.
@@ -300,6 +334,11 @@ impl Run {
         &self.backend
     }
 
+    /// Closes it, and keeps that.
+    pub(super) fn into_backend(self) -> Backend {
+        self.backend
+    }
+
     /// Where it is saved. It is empty on any rank but 0.
     pub fn folder(&self) -> &Path {
         self.folder.as_ref().map_or(Path::new(""), |folder| &folder.path)
@@ -308,7 +347,7 @@ impl Run {
     /// Steps taken since it began, those of an unfinished generation included until the budget is spent.
     pub fn steps(&self) -> u64 {
         match self.ending() {
-            Some(Ending::Finished) => self.trainer.settled_steps(),
+            Some(Ending::Finished | Ending::ReachedTarget) => self.trainer.settled_steps(),
             _ => self.trainer.progress.steps,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::config::Config;
 use super::judge::Judge;
+use super::model::Model;
 use crate::backend::{Backend, BackendOptions, Cluster};
 use crate::error::{Error, Result};
 use crate::learn::{Setup, Tables};
@@ -19,6 +20,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Loads any founder, and fills in the defaults.
+    pub fn of_new_run(mut config: Config) -> Result<Self> {
+        config.validate()?;
+        let Some(path) = config.from.clone() else { return Self::new(config.completed()?, None) };
+        let founder = Model::load_with_source(&path, Some(config.world()?.kind()))?.0.agent();
+        config.inherit_topology(&founder);
+        Self::new(config.completed()?, Some(founder))
+            .map_err(|problem| Error::content(&path, problem))
+    }
+
     /// Fails unless the algorithm can play in the world, and can start from the founder, which grows to the run's shape.
     pub fn new(config: Config, mut founder: Option<Policy>) -> Result<Self> {
         let (algorithm, world, fitness) =

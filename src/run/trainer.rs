@@ -39,18 +39,21 @@ pub struct Progress {
 }
 
 impl Trainer {
-    pub fn new(
-        Settings { config, setup, tables, .. }: &Settings,
-        backend: &mut Backend,
-    ) -> Result<Self> {
+    pub fn new(settings: &Settings, backend: &mut Backend) -> Result<Self> {
+        let Settings { config, setup, tables, .. } = settings;
+        Ok(Self::of(settings, config.algorithm.start(setup, tables, backend)?))
+    }
+
+    /// One that has taken no step.
+    pub(super) fn of(Settings { config, setup, .. }: &Settings, learner: AnyLearner) -> Self {
         let began = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        Ok(Self {
+        Self {
             progress: Progress { began, steps: 0, time: Duration::ZERO, tested_at: 0 },
             history: History::new(&setup.spec, config.algorithm.kind()),
             champions: Vec::new(),
             test: None,
-            learner: config.algorithm.start(setup, tables, backend)?,
-        })
+            learner,
+        }
     }
 
     /// Whether a saved one can go on under these settings. A checksum cannot say that: it does not catch
@@ -101,6 +104,7 @@ impl Trainer {
                 Metrics::new(&report, settled, seconds, self.champions.last()),
                 &settings.setup.spec,
             );
+            self.history.censuses.push(report.generation, report.census);
         }
         Ok(())
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use egui::{CentralPanel, Sense, Ui};
 use parking_lot::Mutex;
 
-use super::keys::{self, Action};
+use super::keys::{self, Action, Situation};
 use super::layout;
 use super::notice::Notice;
 use super::panels::{self, Log};
 use super::shared::Shared;
 use super::views::Views;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::render::Frame;
 use crate::run::Model;
 use crate::world::Mode;
@@ -48,7 +48,7 @@ impl<'a> App<'a> {
     pub fn title(&self) -> String {
         let (views, controls) = (self.views.lock(), self.shared.controls());
         let solo =
-            if views.is_solo() && views.mode == Mode::Population { ", best alone" } else { "" };
+            if views.is_solo() && views.mode == Mode::Population { ", champion alone" } else { "" };
         let pace = if controls.paused { "paused".into() } else { controls.speed.to_string() };
         format!("snakepit: {} ({pace}{solo})", self.name)
     }
@@ -56,10 +56,15 @@ impl<'a> App<'a> {
     /// Lays out a frame, and returns what goes under its panels.
     pub fn show(&mut self, ui: &mut Ui) -> Frame {
         let views = &mut *self.views.lock();
-        let bindings = if views.view().takes_keyboard() { keys::FEW } else { keys::ALL };
+        let takes_keyboard = views.view().takes_keyboard();
+        let bindings = keys::bindings(Situation {
+            mode: views.mode,
+            is_solo: views.is_solo(),
+            takes_keyboard,
+        });
         let mut actions = ui.input_mut(|input| {
             self.shared.control(|controls| views.view().input(input, &mut controls.paused));
-            keys::take_actions(input, bindings, self.help)
+            keys::take_actions(input, &bindings.concat(), self.help)
         });
         let mut to_load =
             ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned()));
@@ -70,6 +75,9 @@ impl<'a> App<'a> {
         actions.extend(layout::top(ui, |ui| {
             panels::toolbar(ui, &self.name, &controls, self.statistics, solo)
         }));
+        if self.statistics {
+            layout::bottom(ui, |ui| panels::statistics(ui, views, controls.paused));
+        }
         layout::side(ui, |ui| {
             let has_selection = views.view().selected().is_some();
             let (action, chosen) =
@@ -77,11 +85,11 @@ impl<'a> App<'a> {
             actions.extend(action);
             to_load = chosen.or(to_load.take());
             if !views.view().panel(ui) {
-                self.log.show(ui);
+                self.log.show(ui, views.world().spec().unit);
             }
         });
-        if self.statistics {
-            layout::bottom(ui, |ui| panels::statistics(ui, views, controls.paused));
+        if let Some(scores) = views.view().scores() {
+            layout::scoreboard(ui, &scores, views.world().spec().unit);
         }
         let status = self.notice.text(ui).unwrap_or(status(views));
         layout::footer(ui, status, |ui| views.view().legend(ui));
@@ -97,7 +105,9 @@ impl<'a> App<'a> {
             layout::prompt(ui, area.rect, text);
         }
         if self.help {
-            self.help = panels::help(ui, &views.view().controls(), bindings);
+            let plays = views.mode == Mode::Play;
+            self.help =
+                panels::help(ui, &panels::help_rows(&views.view().controls(), &bindings, plays));
         }
 
         if views.follow_pick() || !actions.is_empty() {
@@ -128,6 +138,7 @@ impl<'a> App<'a> {
     fn act(&mut self, action: Action, views: &mut Views) -> Result<Option<String>> {
         match action {
             Action::ShowStatistics(shown) => self.statistics = shown,
+            Action::ToggleStatistics => self.statistics ^= true,
             Action::ToggleHelp => self.help ^= true,
             Action::ToggleSolo => views.toggle_solo()?,
             Action::Save => {
@@ -148,13 +159,7 @@ impl<'a> App<'a> {
     fn load(&self, views: &mut Views, path: &Path) -> Result<String> {
         let here = views.world().clone();
         let (model, source) = Model::load_with_source(path, Some(here.kind()))?;
-        let (ours, theirs) = (here.kind().name, model.world().kind().name);
-        if ours != theirs {
-            return Err(Error::content(
-                path,
-                format!("it plays in the {theirs} world, and not in the {ours}"),
-            ));
-        }
+        model.check_world(here.kind(), path)?;
         let (policy, here) = (model.agent(), here.suited_to(&model.agent()));
         let world = if source.is_none() && here.fits(&policy) { here } else { model.world() };
         views.load(policy, world)?;
@@ -166,7 +171,7 @@ impl<'a> App<'a> {
 /// What is on show.
 fn status(views: &mut Views) -> &'static str {
     let has_ended = views.status.training.as_ref().is_some_and(|training| training.has_ended);
-    match (views.is_solo(), views.view().takes_keyboard()) {
+    match (views.is_solo(), views.mode == Mode::Play) {
         (true, false) => "One policy alone; Space goes back",
         _ if has_ended => "Training has ended, and the run is saved",
         _ => views.view().status(),

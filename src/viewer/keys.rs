@@ -3,52 +3,78 @@
 use egui::Key;
 
 use super::pace::Speed;
+use crate::world::Mode;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Pause,
     Resume,
-
+    TogglePause,
     SingleStep,
     Slower,
     Faster,
     SetSpeed(Speed),
     ShowStatistics(bool),
+    ToggleStatistics,
     ToggleSolo,
     Save,
     ToggleHelp,
     Quit,
 }
 
-/// Some keys, their action and its line in the help.
+/// Some keys, their action and its line in the help. With no line, they share that of the binding before.
 pub type Binding = (&'static [Key], Action, &'static str);
 
-const SLOWER: Binding = (&[Key::Minus], Action::Slower, "Slower");
-const FASTER: Binding = (&[Key::Plus, Key::Equals], Action::Faster, "Faster");
-const HELP: Binding = (&[Key::H, Key::F1], Action::ToggleHelp, "Show or hide this help");
+/// What is on show, as far as that decides the keys.
+#[derive(Clone, Copy)]
+pub struct Situation {
+    pub mode: Mode,
+    /// Whether one policy is shown in place of the rest.
+    pub is_solo: bool,
+    /// Whether the view [needs the letters](crate::world::View::takes_keyboard).
+    pub takes_keyboard: bool,
+}
 
-/// A to D and Space are the original program's.
-pub const ALL: &[Binding] = &[
-    (&[Key::A], Action::Pause, "Pause the play and the training"),
-    (&[Key::B], Action::Resume, "Resume"),
-    (&[Key::N, Key::Period], Action::SingleStep, "Play one tick"),
-    SLOWER,
-    FASTER,
-    (&[Key::C], Action::ShowStatistics(true), "Show the statistics"),
-    (&[Key::D], Action::ShowStatistics(false), "Hide the statistics"),
-    (&[Key::Space], Action::ToggleSolo, "Show the champion alone, or go back"),
-    (&[Key::S], Action::Save, "Save the policy on show, or else the champion"),
-    HELP,
-    (&[Key::Q], Action::Quit, "Save the run and quit"),
-];
-
-/// Those that are left beside a view that takes the keyboard.
-pub const FEW: &[Binding] =
-    &[SLOWER, FASTER, HELP, (&[Key::Escape, Key::Q], Action::Quit, "Leave")];
+/// The viewer's own keys: the main ones, and then the rest. A to D and Space are the original program's.
+pub fn bindings(Situation { mode, is_solo, takes_keyboard }: Situation) -> [Vec<Binding>; 2] {
+    let (plays, trains, has_letters) =
+        (mode == Mode::Play, mode == Mode::Population, !takes_keyboard);
+    let pause = if trains { "Pause or resume, and the training too" } else { "Pause or resume" };
+    let solo = if is_solo { "Go back" } else { "Show the champion alone" };
+    let save = if trains {
+        "Save the policy on show, or else the champion"
+    } else {
+        "Save the policy on show"
+    };
+    let main: [(bool, Binding); _] = [
+        (true, (&[Key::P], Action::TogglePause, pause)),
+        (trains || is_solo && !plays, (&[Key::Space], Action::ToggleSolo, solo)),
+        (true, (&[Key::Minus], Action::Slower, "Slower, faster")),
+        (true, (&[Key::Plus, Key::Equals], Action::Faster, "")),
+        (plays, (&[Key::Escape, Key::Q], Action::Quit, "Leave")),
+        (!plays, (&[Key::Q], Action::Quit, if trains { "Save the run and quit" } else { "Quit" })),
+    ];
+    let others: [(bool, Binding); _] = [
+        (true, (&[Key::T], Action::ToggleStatistics, "Show or hide the statistics")),
+        (has_letters, (&[Key::N, Key::Period], Action::SingleStep, "Play one tick")),
+        (has_letters, (&[Key::S], Action::Save, save)),
+        (has_letters, (&[Key::A], Action::Pause, "Pause, resume")),
+        (has_letters, (&[Key::B], Action::Resume, "")),
+        (has_letters, (&[Key::C], Action::ShowStatistics(true), "Show, hide the statistics")),
+        (has_letters, (&[Key::D], Action::ShowStatistics(false), "")),
+        (true, (&[Key::H, Key::F1], Action::ToggleHelp, "Show or hide this help")),
+    ];
+    [&main[..], &others].map(|all| {
+        all.iter().filter(|(applies, _)| *applies).map(|&(_, binding)| binding).collect()
+    })
+}
 
 /// A held key must not flicker these.
 fn is_toggle(action: Action) -> bool {
-    matches!(action, Action::ToggleSolo | Action::ToggleHelp)
+    matches!(
+        action,
+        Action::TogglePause | Action::ToggleStatistics | Action::ToggleSolo | Action::ToggleHelp
+    )
 }
 
 /// Takes this frame's key presses out of the input, so that no focused button acts on them too.

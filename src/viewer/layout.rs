@@ -2,7 +2,9 @@
 
 use egui::{Align, Align2, FontId, Label, Layout, Panel, Rect, RichText, Ui, vec2};
 
+use crate::env::counted;
 use crate::render::theme;
+use crate::world::Scores;
 
 /// A window smaller than these, in points, drops the side and bottom panels to leave room for the world.
 const MIN_WIDTH_FOR_PANELS: f32 = 900.0;
@@ -40,6 +42,28 @@ pub fn footer(ui: &mut Ui, status: &str, legend: impl FnOnce(&mut Ui)) {
                 });
             });
         });
+}
+
+/// Both sides' results, over the world.
+pub fn scoreboard(ui: &mut Ui, Scores { ours, rival, theirs }: &Scores, unit: &str) {
+    let panel = Panel::top("scores").frame(theme::panel_frame().fill(theme::WELL));
+    panel.show_separator_line(false).show(ui, |ui| {
+        ui.columns_const(|[left, right]| {
+            for (ui, name, result, align) in
+                [(left, "You", ours, Align::Max), (right, &**rival, theirs, Align::Min)]
+            {
+                let colour = if *result == ours.max(*theirs) && ours != theirs {
+                    theme::ACCENT
+                } else {
+                    theme::TEXT
+                };
+                let text = format!("    {name}: {}    ", counted(result.round(), unit));
+                ui.with_layout(Layout::top_down(align), |ui| {
+                    ui.label(RichText::new(text).size(18.0).color(colour))
+                });
+            }
+        });
+    });
 }
 
 /// Says something across the top of the floor.

@@ -24,6 +24,8 @@ pub enum ViewMode<'a> {
     Follow(Box<SavedRun>),
     /// One model, and the name to give it.
     Watch(Model, String),
+    /// The same, in the episode of one [seed](crate::run::episode_seed), again and again.
+    Replay(Model, String, u64),
     /// A person plays. A policy is their rival or their stand-in, as the world has it.
     Play(AnyWorld, Option<Policy>),
 }
@@ -79,7 +81,7 @@ impl Viewer {
             ViewMode::Follow(run) => {
                 (Mode::Champion, run.world().clone(), run.folder(), None, Status::default())
             }
-            ViewMode::Watch(model, name) => {
+            ViewMode::Watch(model, name) | ViewMode::Replay(model, name, _) => {
                 (Mode::Champion, model.world(), here, Some(&**name), only(Some(model.agent())))
             }
             ViewMode::Play(world, policy) => {
@@ -95,6 +97,7 @@ impl Viewer {
             ViewMode::Train(run) if run.live().is_some() => live = Some(run),
             ViewMode::Train(run) => background = Some(run),
             ViewMode::Follow(run) => followed = Some(run),
+            ViewMode::Replay(.., seed) => views.lock().replay(seed)?,
             ViewMode::Watch(..) | ViewMode::Play(..) => {}
         }
         std::thread::scope(|scope| {

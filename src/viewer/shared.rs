@@ -16,7 +16,6 @@ pub struct Controls {
     pub speed: Speed,
     /// Single steps asked for, since the window opened.
     pub single_steps: u32,
-
     pub closing: bool,
 }
 
@@ -26,7 +25,6 @@ pub struct Shared {
     /// Each thread that may have a run to save holds it for reading.
     working: RwLock<()>,
     status: Mutex<Arc<Status>>,
-
     wake_window: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -37,7 +35,6 @@ impl Shared {
             changed: Condvar::new(),
             working: RwLock::default(),
             status: Mutex::default(),
-
             wake_window: Box::new(wake_window),
         }
     }
@@ -56,14 +53,13 @@ impl Shared {
         self.control(|controls| match action {
             Action::Pause => controls.paused = true,
             Action::Resume => controls.paused = false,
-
+            Action::TogglePause => controls.paused ^= true,
             Action::SingleStep => {
                 (controls.paused, controls.single_steps) = (true, controls.single_steps + 1)
             }
             Action::Slower => controls.speed = controls.speed.slower(),
             Action::Faster => controls.speed = controls.speed.faster(),
             Action::SetSpeed(speed) => controls.speed = speed,
-
             Action::Quit => controls.closing = true,
             _ => {}
         });

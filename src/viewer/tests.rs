@@ -1,5 +1,6 @@
 //! The frame, driven through egui_kittest, over views that are ticked by hand.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Ui, vec2};
@@ -8,15 +9,16 @@ use egui_kittest::kittest::Queryable;
 use parking_lot::Mutex;
 
 use super::app::App;
-use super::keys;
 use super::pace::Speed;
 use super::shared::Shared;
 use super::status::{Status, Training};
 use super::views::Views;
 use crate::arena::Genome;
+use crate::backend::{Backend, BackendOptions};
+use crate::learn::Census;
 use crate::policy::Policy;
 use crate::render::{Frame, theme};
-use crate::run::{Metrics, Model};
+use crate::run::{Metrics, Model, episode_seed, play};
 use crate::world::Mode;
 
 struct Viewer<'a> {
@@ -86,11 +88,18 @@ fn with_viewer(mode: Mode, name: &str, test: impl FnOnce(&mut Viewer)) {
         species,
         ..Metrics::default()
     };
-    let training = Training::of_history(&[round(41), round(42)], "abacus".into());
+    let mut training = Training::of_history(&[round(41), round(42)], "abacus".into());
+    let census = Census {
+        range: [0.0, 31.0],
+        histogram: vec![8, 1],
+        species: (1..=species as u32).map(|number| (number, 3)).collect(),
+    };
+    training.censuses = vec![(41, census.clone()), (42, census)];
     shared.post(Status {
         samples: (0..24)
             .map(|byte| if name == "champion" { genome(byte) } else { model.agent() })
             .collect(),
+        species: (0..24).map(|sample| (species > 0).then_some(1 + sample % 2)).collect(),
         champion: Some(model.agent()),
         training: (mode == Mode::Population).then_some(training),
     });
@@ -138,6 +147,10 @@ fn the_statistics_show_the_run_and_give_their_room_back() {
         );
         viewer.press(Key::C);
         assert_eq!(viewer.frame().viewport, with_statistics);
+        for is_shown in [false, true] {
+            viewer.press(Key::T);
+            assert_eq!(viewer.shows("Generation"), is_shown);
+        }
     });
 }
 
@@ -184,13 +197,98 @@ fn a_new_champion_replaces_the_one_on_show() {
 }
 
 #[test]
-fn the_help_lists_every_key_and_escape_closes_it() {
-    with_viewer(Mode::Population, "champion", |viewer| {
-        viewer.press(Key::H);
-        assert!(keys::ALL.iter().all(|(.., line)| viewer.shows(line)) && viewer.shows("Zoom"));
-        viewer.press(Key::Escape);
-        assert!(!viewer.shows("Faster"));
-    });
+fn the_help_lists_the_keys_of_the_mode_and_escape_closes_it() {
+    let training = [
+        "Pause or resume, and the training too",
+        "Show the champion alone",
+        "Save the run and quit",
+    ];
+    for (mode, first) in
+        [(Mode::Population, "P"), (Mode::Champion, "P"), (Mode::Play, "Left, Right")]
+    {
+        with_viewer(mode, "champion", |viewer| {
+            viewer.press(Key::H);
+            assert!(training.iter().all(|line| viewer.shows(line) == (mode == Mode::Population)));
+            assert_eq!(viewer.shows("Steer"), mode == Mode::Play);
+            let top = |label| viewer.harness.get_by_label(label).rect().top();
+            assert!(top(first) - top("CONTROLS") < 30.0 && top(first) < top("T"));
+            viewer.press(Key::Escape);
+            assert!(!viewer.shows("Slower, faster") && !viewer.shared.controls().closing);
+        });
+    }
+}
+
+#[test]
+fn in_every_play_space_starts_p_pauses_and_escape_leaves() {
+    for model in ["champion", "champion-neat", "champion-tank", "champion-virus"] {
+        with_viewer(Mode::Play, model, |viewer| {
+            for (key, is_paused) in
+                [(Key::Space, false), (Key::P, true), (Key::P, false), (Key::Space, true)]
+            {
+                viewer.press(key);
+                viewer.tick(1);
+                assert_eq!(
+                    (viewer.shared.controls().paused, viewer.views.lock().is_solo()),
+                    (is_paused, false),
+                    "{model}"
+                );
+            }
+            viewer.press(Key::Escape);
+            assert!(viewer.shared.controls().closing);
+        });
+    }
+}
+
+#[test]
+fn a_game_against_a_champion_shows_both_scores_and_who_won() {
+    for model in ["champion", "champion-neat"] {
+        with_viewer(Mode::Play, model, |viewer| {
+            while viewer.episodes_ended() == 0 {
+                viewer.tick(1);
+            }
+            viewer.harness.run_steps(3);
+            let mut views = viewer.views.lock();
+            let (scores, prompt) =
+                (views.view().scores().unwrap(), views.view().prompt(true).unwrap());
+            let winner = match scores.ours.total_cmp(&scores.theirs) {
+                Ordering::Less => "The model wins",
+                Ordering::Equal => "It is a tie",
+                Ordering::Greater => "You win",
+            };
+            assert!(
+                prompt.contains(winner) && scores.ours == views.episodes.total().summary().mean,
+                "{prompt}"
+            );
+            viewer.harness.get_by_label_contains(&format!(
+                "The model: {}",
+                views.world().spec().amount(scores.theirs)
+            ));
+        });
+    }
+}
+
+#[test]
+fn a_replay_is_the_episode_that_an_evaluation_plays_again_and_again() {
+    for name in ["champion", "champion-dqn", "champion-tank"] {
+        let model = Model::built_in(name).unwrap();
+        let mut backend =
+            Backend::for_world(&model.world(), &BackendOptions::default(), Default::default())
+                .unwrap();
+        let expected = play(&mut backend, &[model.agent()], 3, 7, |_| ()).unwrap()[2];
+        with_viewer(Mode::Champion, name, |viewer| {
+            viewer.views.lock().replay(episode_seed(&model.world().spec(), 7, 2)).unwrap();
+            for _ in 0..2 {
+                viewer.tick(expected.ticks + 10);
+                (0..2).for_each(|_| viewer.views.lock().view().pass_time(5.0).unwrap());
+            }
+            let seen = viewer.views.lock().episodes.total().summary();
+            assert_eq!(
+                (seen.episodes, seen.mean, seen.mean_ticks),
+                (2, expected.result, expected.ticks.into()),
+                "{name}"
+            );
+        });
+    }
 }
 
 #[test]
@@ -250,7 +348,12 @@ fn a_win_stays_on_show_and_then_the_game_starts_again() {
 #[test]
 fn the_wall_has_its_figures_and_a_log_to_which_a_pause_adds() {
     with_viewer(Mode::Population, "champion-neat", |viewer| {
-        assert!(["42", "31", "12.5", "25%", "species"].iter().all(|label| viewer.shows(label)));
+        assert!(["42", "31", "12.5", "25%", "Most apples"].iter().all(|label| viewer.shows(label)));
+        assert!(
+            viewer.shows("GENOMES BY GENERATION: 7 SPECIES")
+                && viewer.shows("MEMBERS BY FITNESS, IN GENERATION 42")
+        );
+        assert!(viewer.harness.query_by_label_contains("COLOUR IS ITS SPECIES").is_some());
         assert_eq!(viewer.views.lock().view().results().len(), 24);
         viewer.press(Key::A);
         viewer.harness.get_by_label("Copy").click();

@@ -37,9 +37,9 @@ pub fn follow(run: &SavedRun, shared: &Shared) {
         if let Ok(Some(policy)) = run.champion() {
             let backend = format!("{} (as configured)", run.config().backend);
             shared.post(Status {
-                samples: Vec::new(),
                 champion: Some(policy),
                 training: run.history().ok().map(|history| Training::of_history(&history, backend)),
+                ..Status::default()
             });
         }
         shared.sleep_while(POLL_INTERVAL, |_| true);

@@ -57,6 +57,11 @@ impl Views {
         views.update(shared.status()).map(|()| views)
     }
 
+    /// Makes the main view play one episode, again and again.
+    pub fn replay(&mut self, seed: u64) -> Result<()> {
+        self.main.replay(seed)
+    }
+
     /// The one on show.
     pub fn view(&mut self) -> &mut dyn View {
         self.solo.as_mut().map_or(&mut *self.main, |solo| &mut *solo.view)
@@ -87,7 +92,10 @@ impl Views {
         }
         match self.mode {
             Mode::Population if self.is_live => {}
-            Mode::Population => self.main.set_policies(&status.samples)?,
+            Mode::Population => {
+                self.main.set_species(&status.species);
+                self.main.set_policies(&status.samples)?;
+            }
             Mode::Champion | Mode::Play => self.main.set_policies(champion)?,
         }
         if let Some(solo) =

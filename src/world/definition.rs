@@ -152,6 +152,11 @@ pub trait Episode: Send {
     /// How it went, once it has ended.
     fn outcome(&self) -> Option<Outcome>;
 
+    /// Its chief figures by name, such as where its player is, for a trace. The names never change.
+    fn state(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
     /// How far its scene reaches from the origin.
     fn size(&self) -> Vec2;
 

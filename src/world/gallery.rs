@@ -4,23 +4,27 @@ use egui::{Align2, FontId, InputState, Key, Pos2, Rect, Response, Ui, Vec2, vec2
 
 use super::any::AnyWorld;
 use super::definition::{Episode, Look};
-use super::view::{Mode, View, random_seed, take_presses};
-use crate::env::{Ending, Figure, Outcome};
+use super::view::{
+    LINGER_SECONDS, Mode, Scores, View, ending_of_replay, random_seed, take_presses, verdict,
+};
+use crate::env::{Ending, Outcome, Spec, counted};
 use crate::error::Result;
 use crate::policy::Policy;
 use crate::render::{Camera, Scene, palette, theme};
 
 const COLUMNS: usize = 6;
 const ROWS: usize = 4;
-/// How long a lost episode and a won one stay on show, in seconds.
+/// How long a lost episode stays on show, in seconds.
 const LOSS_SECONDS: f32 = 0.6;
-const WIN_SECONDS: f32 = 4.0;
 
 /// One episode on show.
 struct Tile {
     policy: Policy,
     seed: u64,
     episode: Box<dyn Episode>,
+    species: Option<u32>,
+    /// The same episode as the policy plays it, tick for tick, if a person plays this one and has no opponent in it.
+    rival: Option<Box<dyn Episode>>,
     since_end: f32,
     /// Whether a person has asked for the next.
     is_dismissed: bool,
@@ -29,7 +33,15 @@ struct Tile {
 impl Tile {
     fn new(world: &AnyWorld, policy: &Policy, seed: u64) -> Result<Self> {
         let episode = world.episode(policy, seed)?;
-        Ok(Self { policy: policy.clone(), seed, episode, since_end: 0.0, is_dismissed: false })
+        Ok(Self {
+            policy: policy.clone(),
+            seed,
+            episode,
+            species: None,
+            rival: None,
+            since_end: 0.0,
+            is_dismissed: false,
+        })
     }
 
     fn is_won(&self) -> bool {
@@ -43,6 +55,9 @@ pub struct Gallery {
     mode: Mode,
     /// Who plays the next episode in each tile.
     policies: Vec<Policy>,
+    species: Vec<Option<u32>>,
+    /// That of every episode, if one is replayed.
+    seed: Option<u64>,
     tiles: Vec<Tile>,
     /// Whether a person has the controls.
     is_manual: bool,
@@ -56,8 +71,17 @@ impl Gallery {
     }
 
     fn new(world: &AnyWorld, mode: Mode) -> Self {
-        let (policies, tiles, is_manual) = (Vec::new(), Vec::new(), mode == Mode::Play);
-        Self { world: world.clone(), mode, policies, tiles, is_manual, picked: None }
+        let (policies, species, seed, tiles, picked) = Default::default();
+        Self {
+            world: world.clone(),
+            mode,
+            policies,
+            species,
+            seed,
+            tiles,
+            is_manual: mode == Mode::Play,
+            picked,
+        }
     }
 
     /// Fills any tile that is empty, or whose episode ended a while ago. A person's waits for a key.
@@ -65,10 +89,15 @@ impl Gallery {
         for (index, policy) in self.policies.iter().enumerate() {
             let is_stale = |tile: &Tile| match self.mode {
                 Mode::Play => tile.is_dismissed,
-                _ => tile.since_end > if tile.is_won() { WIN_SECONDS } else { LOSS_SECONDS },
+                _ if tile.is_won() || self.seed.is_some() => tile.since_end > LINGER_SECONDS,
+                _ => tile.since_end > LOSS_SECONDS,
             };
             if self.tiles.get(index).is_none_or(is_stale) {
-                let mut tile = Tile::new(&self.world, policy, random_seed())?;
+                let mut tile =
+                    Tile::new(&self.world, policy, self.seed.unwrap_or_else(random_seed))?;
+                let races = self.mode == Mode::Play && self.world.opponents().is_empty();
+                tile.rival = races.then(|| self.world.episode(policy, tile.seed)).transpose()?;
+                tile.species = self.species.get(index).copied().flatten();
                 tile.episode.set_manual(self.is_manual);
                 match self.tiles.get_mut(index) {
                     Some(stale) => *stale = tile,
@@ -110,9 +139,21 @@ impl View for Gallery {
         self.refill()
     }
 
+    fn set_species(&mut self, species: &[Option<u32>]) {
+        self.species = species.into();
+    }
+
+    fn replay(&mut self, seed: u64) -> Result<()> {
+        (self.seed, self.tiles) = (Some(seed), Vec::new());
+        self.refill()
+    }
+
     fn tick(&mut self, ended: &mut Vec<Outcome>) -> Result<bool> {
-        for Tile { episode, .. } in &mut self.tiles {
+        for Tile { episode, rival, .. } in &mut self.tiles {
             if episode.outcome().is_none() {
+                if let Some(rival) = rival.as_mut().filter(|rival| rival.outcome().is_none()) {
+                    rival.step()?;
+                }
                 episode.step()?;
                 ended.extend(episode.outcome());
             }
@@ -141,7 +182,6 @@ impl View for Gallery {
             return;
         };
         episode.steer(input);
-
         for key in take_presses(input, |key| matches!(key, Key::Space | Key::M).then_some(key)) {
             match key {
                 Key::M => self.is_manual ^= true,
@@ -156,7 +196,7 @@ impl View for Gallery {
         match (self.mode, self.tiles.first()) {
             (Mode::Play, Some(tile)) => {
                 let own = [
-                    ("Space", "Start or pause"),
+                    ("Space", "Start, pause, or play again"),
                     ("M", "Hand over to the model, or take back the controls"),
                 ];
                 [tile.episode.controls(), &own].concat()
@@ -178,20 +218,30 @@ impl View for Gallery {
         self.tiles.iter().map(|tile| tile.episode.result()).collect()
     }
 
+    fn scores(&self) -> Option<Scores> {
+        let Tile { episode, rival, .. } = self.tiles.first()?;
+        Some(Scores {
+            ours: episode.result(),
+            theirs: rival.as_ref()?.result(),
+            rival: Scores::MODEL.into(),
+        })
+    }
+
     fn panel(&mut self, ui: &mut Ui) -> bool {
         let tile = self.tiles.first_mut().filter(|_| self.mode != Mode::Population);
         tile.map(|tile| tile.episode.panel(ui)).is_some()
     }
 
     fn legend(&self, ui: &mut Ui) {
-        theme::caption(ui, &self.world.describe().unwrap_or_default());
+        let has_species = self.tiles.iter().any(|tile| tile.species.is_some());
+        let frames = if has_species { "; a frame's colour is its species" } else { "" };
+        theme::caption(ui, &(self.world.describe().unwrap_or_default() + frames));
     }
 
     fn status(&self) -> &'static str {
         match self.mode {
-            Mode::Population => {
-                "Each new game takes a player from the training. Click one to watch it"
-            }
+            Mode::Population => "Players from the training. Click one to watch it",
+            Mode::Champion if self.seed.is_some() => "One game, again and again",
             Mode::Champion => "One game after another",
             Mode::Play if self.is_manual => {
                 "Space pauses, M hands over, H lists the keys, Esc leaves"
@@ -204,13 +254,17 @@ impl View for Gallery {
         let (tile, spec) =
             (self.tiles.first().filter(|_| self.mode != Mode::Population)?, self.world.spec());
         match (self.mode, tile.episode.outcome()) {
-            (Mode::Play, Some(outcome)) => {
-                Some(format!("{} Press Space to play again", spec.tell(outcome)))
-            }
+            (Mode::Play, Some(outcome)) => Some(format!(
+                "{} Press Space to play again",
+                verdict(&spec, outcome, self.scores().as_ref())
+            )),
             (Mode::Play, None) => is_paused.then(|| "Press Space to go".into()),
-            (_, outcome) => {
-                outcome.filter(|_| tile.is_won()).map(|won| format!("Won, in {} steps!", won.ticks))
+            (_, Some(won)) if tile.is_won() => {
+                Some(format!("Won, in {}!", counted(won.ticks, "steps")))
             }
+            (_, outcome) => outcome
+                .filter(|_| self.seed.is_some())
+                .map(|outcome| ending_of_replay(&spec, outcome)),
         }
     }
 
@@ -236,10 +290,18 @@ impl View for Gallery {
             let is_marked = leader == Some(index);
             let look =
                 Look { vision: !is_wall && !self.is_manual, is_marked, since_end: tile.since_end };
+            if let Some(species) = tile.species {
+                let width = 0.03 * size.max_elem();
+                scene.rectangle(
+                    Rect::from_min_size(origin, size).expand(width),
+                    width,
+                    palette::species(species),
+                );
+            }
             scene.append(tile.episode.scene(look), origin);
             if is_wall {
                 let on_screen = camera.transform(area.rect) * Rect::from_min_size(origin, size);
-                caption(&ui.painter_at(area.rect), on_screen, tile, is_marked);
+                caption(&ui.painter_at(area.rect), on_screen, &self.world.spec(), tile, is_marked);
                 if click.is_some_and(|click| on_screen.contains(click)) {
                     self.picked = Some(index);
                 }
@@ -255,15 +317,15 @@ impl View for Gallery {
 }
 
 /// Writes a result under its tile.
-fn caption(painter: &egui::Painter, on_screen: Rect, tile: &Tile, is_leader: bool) {
+fn caption(painter: &egui::Painter, on_screen: Rect, spec: &Spec, tile: &Tile, is_leader: bool) {
     let (note, colour) = match (tile.is_won(), is_leader) {
         (true, _) => ("  won", palette::GOLD),
         (_, true) => ("  best", palette::GOLD),
         _ => ("", theme::MUTED),
     };
     let (at, text) = (
-        on_screen.center_bottom() + vec2(0.0, 4.0),
-        format!("{}{note}", Figure(tile.episode.result())),
+        on_screen.center_bottom() + vec2(0.0, 6.0),
+        format!("{}{note}", spec.amount(tile.episode.result().round())),
     );
     painter.text(at, Align2::CENTER_TOP, text, FontId::proportional(12.0), colour);
 }

@@ -10,4 +10,5 @@ pub use any::{AnyWorld, WorldKind};
 pub use definition::{Episode, Look, World};
 pub use embedded::EmbeddedModel;
 pub use gallery::Gallery;
-pub use view::{Mode, View, random_seed, take_presses};
+pub(crate) use view::{LINGER_SECONDS, ending_of_replay, verdict};
+pub use view::{Mode, Scores, View, random_seed, take_presses};

@@ -1,12 +1,13 @@
 //! What a window shows of a world. The viewer has the clock, the run and the panels around it.
 
 use std::any::Any;
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, RandomState};
 
 use egui::{Event, InputState, Key, Response, Ui};
 
-use crate::env::Outcome;
-use crate::error::Result;
+use crate::env::{Outcome, Spec};
+use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::render::{Camera, Scene};
 
@@ -21,10 +22,59 @@ pub enum Mode {
     Play,
 }
 
+/// How a person stands against a rival.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scores {
+    /// The person's result so far.
+    pub ours: f64,
+    /// What to call the rival.
+    pub rival: String,
+    /// Its result so far.
+    pub theirs: f64,
+}
+
+impl Scores {
+    /// What a model is called when it is the rival.
+    pub(crate) const MODEL: &str = "The model";
+}
+
+/// How a person's episode went, in a sentence or two. Against a rival that was no opponent in it, the higher result wins.
+pub(crate) fn verdict(spec: &Spec, outcome: Outcome, race: Option<&Scores>) -> String {
+    let phrase = spec.phrase(outcome.ending).replace("itself", "yourself");
+    let Some(Scores { ours, rival, theirs }) = race else {
+        return format!("You {phrase}, with {}.", spec.amount(outcome.result.round()));
+    };
+    match ours.total_cmp(theirs) {
+        Ordering::Greater => {
+            format!("You {phrase}. You win, by {} to {theirs}.", spec.amount(*ours))
+        }
+        Ordering::Equal => format!("You {phrase}. It is a tie, at {}.", spec.amount(*ours)),
+        Ordering::Less => {
+            format!("You {phrase}. {rival} wins, by {} to {ours}.", spec.amount(*theirs))
+        }
+    }
+}
+
+/// How an episode that is replayed ended.
+pub(crate) fn ending_of_replay(spec: &Spec, outcome: Outcome) -> String {
+    format!("It {}, with {}", spec.phrase(outcome.ending), spec.amount(outcome.result.round()))
+}
+
+/// How long the end of a win or of a replay stays on show, in seconds.
+pub(crate) const LINGER_SECONDS: f32 = 4.0;
+
 /// Episodes at play, and their controls. One thread ticks it and another draws it, in turns.
 pub trait View: Send {
     /// Says who plays from now on. Members of a population take over as episodes end, and a champion at once.
     fn set_policies(&mut self, policies: &[Policy]) -> Result<()>;
+
+    /// Says the species of each of the policies that are [set](Self::set_policies) next.
+    fn set_species(&mut self, _species: &[Option<u32>]) {}
+
+    /// Makes a champion play the episode of one seed, again and again.
+    fn replay(&mut self, _seed: u64) -> Result<()> {
+        Err(Error::Invalid("this world's view cannot replay an episode".into()))
+    }
 
     /// Plays one tick, and adds the episodes that ended. Returns whether to pause until a person is ready.
     fn tick(&mut self, ended: &mut Vec<Outcome>) -> Result<bool>;
@@ -48,7 +98,7 @@ pub trait View: Send {
     /// Those keys and what the mouse does, for the help.
     fn controls(&self) -> Vec<(&'static str, &'static str)>;
 
-    /// Whether it needs the letters and Space, so that the viewer keeps few keys of its own.
+    /// Whether it needs the letters, so that the viewer keeps few keys of its own.
     fn takes_keyboard(&self) -> bool {
         false
     }
@@ -59,6 +109,11 @@ pub trait View: Send {
     /// The result so far of each episode on show, for the log.
     fn results(&self) -> Vec<f64> {
         Vec::new()
+    }
+
+    /// How a person stands, if they have a rival that the scene does not keep the score of.
+    fn scores(&self) -> Option<Scores> {
+        None
     }
 
     /// Fills the side panel, and says whether it had anything to show.

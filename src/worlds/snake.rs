@@ -1,6 +1,6 @@
 //! What the two worlds of snakes share: their deaths, and parts of their pictures.
 
-use egui::{Align2, Color32, FontId, Pos2, ProgressBar, Ui, Vec2, vec2};
+use egui::{Align, Color32, Layout, Pos2, ProgressBar, RichText, Ui, Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::env::{Ending, EndingSpec};
@@ -68,14 +68,29 @@ pub(super) fn draw_food(scene: &mut Scene, at: Pos2, radius: f32) {
     scene.disc(at - Vec2::splat(0.33 * radius), 0.22 * radius, Color32::WHITE, 0.5);
 }
 
-/// A bar, or what killed the snake. Both take the same room, so that what is below stays still.
-pub(super) fn bar_or_cause(ui: &mut Ui, share: f32, colour: Color32, death: Option<Death>) {
-    let bar = ProgressBar::new(share).desired_height(5.0).fill(colour);
-    let at = ui.add_visible(death.is_none(), bar).rect.left_center();
-    if let Some(death) = death {
-        let (text, font) =
-            (format!("It {}", Death::ENDINGS[death as usize].phrase), FontId::proportional(14.0));
-        ui.painter().text(at + vec2(0.0, 2.0), Align2::LEFT_CENTER, text, font, theme::NEGATIVE);
-    }
-    ui.add_space(10.0);
+/// A bar after its label, or what killed the snake. Both take the same room, so that what is below stays still.
+pub(super) fn bar_or_cause(
+    ui: &mut Ui,
+    label: &str,
+    share: f32,
+    colour: Color32,
+    death: Option<Death>,
+) {
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 18.0),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            ui.set_height(18.0);
+            if let Some(death) = death {
+                ui.colored_label(
+                    theme::NEGATIVE,
+                    format!("It {}", Death::ENDINGS[death as usize].phrase),
+                );
+            } else {
+                ui.label(RichText::new(label).small().weak());
+                ui.add(ProgressBar::new(share).desired_height(5.0).fill(colour));
+            }
+        },
+    );
+    ui.add_space(2.0);
 }

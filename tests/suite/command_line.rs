@@ -80,7 +80,7 @@ fn eval_compares_models_on_the_same_episodes() {
 }
 
 #[test]
-fn plot_gives_runs_that_differ_only_by_seed_one_colour() {
+fn plot_gives_runs_that_differ_only_by_seed_one_line() {
     let sandbox = Sandbox::new();
     for settings in
         ["--seed 1 --out a&b", "--seed 2 --out c", "--algorithm es --out d", "--from c --out e"]
@@ -90,12 +90,17 @@ fn plot_gives_runs_that_differ_only_by_seed_one_colour() {
     sandbox.ok("train --population 1000000 --time 1ms --out early");
     sandbox.refuses("plot early", &["nothing to plot"]);
     assert!(sandbox.ok("plot a&b c d e early").stderr.contains("Left out early"));
-    let svg = String::from_utf8(sandbox.read("curves.svg")).unwrap();
+    let svg = sandbox.text("curves.svg");
     assert!(
-        svg.contains("ga, population 20: a&amp;b and 1 more")
-            && svg.contains("es, population 20: d")
-            && svg.contains("from a founder: e")
+        ["\nga (2 runs)", "\nes (d)", "\nga, from = founder "]
+            .iter()
+            .all(|label| svg.contains(label))
     );
+    sandbox.ok("plot a&b d --metric starved -o starved.svg");
+    assert!(sandbox.text("starved.svg").contains("ga (a&amp;b)"));
+    sandbox.ok("plot c -o curves.png");
+    assert!(sandbox.read("curves.png").starts_with(b"\x89PNG"));
+    sandbox.refuses("plot c --metric apples", &["no metric `apples`", "mean_ticks"]);
     sandbox.refuses("plot c nowhere", &["nowhere"]);
     sandbox.refuses("plot c -o tiny.toml", &[".svg"]);
 }

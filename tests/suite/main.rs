@@ -6,6 +6,7 @@ mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
 mod envs;
+mod episodes;
 mod faithful;
 mod fitness;
 mod grid;
@@ -32,10 +33,12 @@ mod ranks;
 mod reporting;
 mod resume;
 mod rules;
+mod run_control;
 mod settings;
 mod shaders;
 mod stored;
 mod support;
+mod sweeps;
 mod tank;
 mod virus;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

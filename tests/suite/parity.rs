@@ -1,9 +1,12 @@
 //! Every backend, thread count and instruction set gives the same bytes.
 
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use snakepit::arena::{Arena, Engine, Physics, Rules, Stepper};
+use snakepit::arena::{Arena, Engine, PackedNetwork, Physics, Rules, Stepper};
 use snakepit::backend::{BackendKind, BackendOptions, Episodes, ResidentTuning, SimdLevel};
+use snakepit::worlds::snake::Death;
 
 use crate::support::{
     Sandbox, any_topology, cpu, has_adapter, open, original_genome, random_arena, random_genome,
@@ -127,6 +130,26 @@ proptest! {
             prop_assert!(advanced(&physics, &options, arenas.clone(), &[5, 7]).1 == expected, "{simd}");
         }
     }
+}
+
+/// A chunk skips the search for overlaps while it knows that there are none. A lone tick always searches.
+#[test]
+fn long_chunks_miss_no_overlap() {
+    let mut crashes = 0;
+    for (speed, turn_degrees) in [(5.0, 5.625), (20.0, 45.0), (1.0, 3.0)] {
+        let rules =
+            Rules { width: 900, height: 700, nibbles: 40, speed, turn_degrees, ..Rules::default() };
+        let physics = Physics::new(&rules).unwrap();
+        let network = Arc::new(PackedNetwork::new(original_genome("reckless.dna")));
+        let arenas =
+            Vec::from_iter((0..70).map(|seed| Arena::new(&physics, seed, [Arc::clone(&network)])));
+        let options = BackendOptions { threads: Some(1), ..BackendOptions::of(BackendKind::Cpu) };
+        let (_, expected) = advanced(&physics, &options, arenas.clone(), &[1; 4000]);
+        assert!(advanced(&physics, &options, arenas, &[500; 8]).1 == expected, "{speed}");
+        crashes +=
+            expected.iter().filter(|arena| arena.snakes[0].death == Some(Death::Itself)).count();
+    }
+    assert!(crashes > 30, "{crashes}");
 }
 
 #[test]

@@ -10,10 +10,6 @@ use crate::support::{Sandbox, has_adapter, in_repository};
 
 const TINY: &str = "train --config tiny.toml --population 20 --steps 10k";
 
-fn text(sandbox: &Sandbox, name: &str) -> String {
-    String::from_utf8(sandbox.read(name)).unwrap()
-}
-
 #[test]
 fn no_standard_error_is_shown_as_zero() {
     let sandbox = Sandbox::new();
@@ -57,7 +53,7 @@ fn a_snake_that_was_bred_in_a_run_keeps_its_rules_and_eval_says_where_they_came_
         std::os::unix::fs::symlink("run/champion.dna", sandbox.path("best.dna")).unwrap();
         assert_rules_from("best.dna", "checkpoint.bin");
     }
-    let (config, champion) = (text(&sandbox, "run/config.toml"), sandbox.read("run/champion.dna"));
+    let (config, champion) = (sandbox.text("run/config.toml"), sandbox.read("run/champion.dna"));
     sandbox.write("run/config.toml", config.replace("width = 500", "width = 600"));
     for name in ["run/champion.dna", "run/champion.safetensors"] {
         fs::remove_file(sandbox.path(name)).unwrap();
@@ -103,7 +99,7 @@ fn a_runs_config_lists_what_applies_and_gives_another_algorithm_its_own_defaults
     let sandbox = Sandbox::new();
     sandbox.ok("train --algorithm dqn --steps 1 --time 1ms --out dqn");
     let tables = |run| {
-        let config: toml::Table = text(&sandbox, &format!("{run}/config.toml")).parse().unwrap();
+        let config: toml::Table = sandbox.text(&format!("{run}/config.toml")).parse().unwrap();
         Vec::from_iter(config.into_iter().filter(|(_, value)| value.is_table()).map(|(key, _)| key))
     };
     assert_eq!(tables("dqn"), ["grid", "dqn", "champion"]);
@@ -128,7 +124,7 @@ fn different_games_are_neither_ranked_nor_drawn_on_one_axis() {
     sandbox.ok(&format!("{TINY} --out arena"));
     sandbox.ok("train --config tiny-grid.toml --algorithm neat --steps 10k --out grid");
     sandbox.ok("plot arena grid");
-    let labels = |unit| text(&sandbox, "curves.svg").lines().filter(|line| *line == unit).count();
+    let labels = |unit| sandbox.text("curves.svg").lines().filter(|line| *line == unit).count();
     assert_eq!(["nibbles", "apples", "steps"].map(labels), [2, 2, 2]);
 }
 

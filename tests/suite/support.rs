@@ -197,6 +197,16 @@ impl Sandbox {
         fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// A CSV file's rows, with its header first.
+    pub fn table(&self, name: &str) -> Vec<Vec<String>> {
+        let reader = csv::ReaderBuilder::new().has_headers(false).from_path(self.path(name));
+        reader.unwrap().into_deserialize().map(Result::unwrap).collect()
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.path(name), contents).unwrap();
     }
@@ -253,9 +263,7 @@ impl Sandbox {
 
     /// All of a run that must repeat exactly: its champion, and its metrics less the seconds.
     pub fn fingerprint(&self, folder: &str) -> (Vec<u8>, Vec<Vec<String>>) {
-        let metrics = String::from_utf8(self.read(&format!("{folder}/metrics.csv"))).unwrap();
-        let mut rows: Vec<Vec<_>> =
-            metrics.lines().map(|line| line.split(',').map(String::from).collect()).collect();
+        let mut rows = self.table(&format!("{folder}/metrics.csv"));
         let seconds = rows[0].iter().position(|column| column == "seconds").unwrap();
         rows.iter_mut().for_each(|row| _ = row.remove(seconds));
         (Model::load(&self.path(folder)).unwrap().agent().to_bytes(), rows)

@@ -7,7 +7,7 @@ use crate::support::{Printed, Sandbox, original, wait_until};
 
 /// Parts of the window at its first size.
 const ARENA: [u16; 4] = [20, 44, 940, 466];
-const SIDE_PANEL: [u16; 4] = [990, 50, 280, 660];
+const SIDE_PANEL: [u16; 4] = [990, 50, 280, 480];
 const STATISTICS: [u16; 4] = [10, 560, 960, 150];
 
 fn with_expert() -> Sandbox {
@@ -102,7 +102,7 @@ fn a_watched_run_survives_any_window_and_has_the_bytes_of_an_unwatched_one() {
             ),
         );
         window.input("key space");
-        window.wait_for_title("best alone");
+        window.wait_for_title("champion alone");
         window.input("key space a n n b plus plus plus plus");
         window.wait_for_title("Flat out)");
         for [width, height] in [[1, 1], [40, 30], [20_000, 50], [1000, 600]] {

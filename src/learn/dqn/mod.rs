@@ -94,6 +94,19 @@ impl Learner for Dqn {
         })
     }
 
+    /// The moves that it remembers have the old rewards in them, so they go.
+    fn fork(
+        &mut self,
+        _: &Setup,
+        setup: &Setup,
+        _: &DqnSettings,
+        backend: &mut Backend,
+    ) -> Result<()> {
+        (self.explorers, self.replay) = (Explorers::new(setup, backend.cpu()), Replay::default());
+        self.cycle -= self.cycle % CYCLES_PER_ROUND;
+        Ok(())
+    }
+
     /// The replay buffer and its copy in a checkpoint, each environment with its latest moves, and a batch.
     fn footprint(setup: &Setup, settings: &DqnSettings, _: &Backend) -> u64 {
         let moves = 3 * settings.replay + 4 * MOVES * setup.population + 3 * settings.batch;

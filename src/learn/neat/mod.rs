@@ -13,6 +13,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 pub use settings::NeatSettings;
 
+use super::breeding::resampled;
+use super::census::Census;
 use super::learner::{Advance, Candidates, Learner, Report, Setup, Traits};
 use super::streams::{self, Purpose, Rng};
 use crate::backend::{Backend, Demand, Episodes};
@@ -41,6 +43,11 @@ pub struct Neat {
     games: Episodes,
     /// The fittest of the last generation, best first.
     candidates: Vec<Policy>,
+    /// The number of the species that bred each genome, and the last number that was given to one.
+    #[serde(skip)]
+    origins: Vec<Option<u32>>,
+    #[serde(skip)]
+    last_number: u32,
 }
 
 impl Learner for Neat {
@@ -81,7 +88,26 @@ impl Learner for Neat {
             innovations,
             games: Episodes::new(setup.population * settings.games),
             candidates: Vec::new(),
+            origins: Vec::new(),
+            last_number: 0,
         })
+    }
+
+    fn fork(
+        &mut self,
+        _: &Setup,
+        setup: &Setup,
+        settings: &NeatSettings,
+        _: &mut Backend,
+    ) -> Result<()> {
+        let places = resampled(self.population.len(), setup.population);
+        self.population = places.map(|index| self.population[index].clone()).collect();
+        self.games = Episodes::new(setup.population * settings.games);
+        self.species.iter_mut().for_each(Species::forget_record);
+        if settings.species == 0 {
+            self.adjustments = Default::default();
+        }
+        Ok(())
     }
 
     /// Three generations' worth of genomes, and each game's outcome.
@@ -129,6 +155,10 @@ impl Learner for Neat {
     fn samples(&self, _: &Setup, _: &NeatSettings, indices: Range<usize>) -> Vec<Policy> {
         indices.map(|index| self.population[index % self.population.len()].clone()).collect()
     }
+
+    fn species_of(&self, index: usize) -> Option<u32> {
+        *self.origins.get(index % self.population.len())?
+    }
 }
 
 impl Neat {
@@ -147,6 +177,7 @@ impl Neat {
         species::speciate(&mut self.species, &ranked, &NeatSettings { threshold, ..*settings });
         self.adjustments.follow(self.species.len(), settings);
         self.generation += 1;
+        let census = self.take_census(&ranked);
         self.population = compile(self.breed(setup, settings, &ranked).into_par_iter())?;
         self.candidates = compile(ranked.into_par_iter().take(MAX_CANDIDATES))?;
         Ok(Report {
@@ -155,8 +186,19 @@ impl Neat {
             lives: played.into_iter().collect(),
             mutation_rate: settings.sigma,
             species: self.species.len(),
+            census,
             ..Report::default()
         })
+    }
+
+    /// It also numbers the species that are new.
+    fn take_census(&mut self, ranked: &[NeatGenome]) -> Census {
+        let mut census = Census::of(ranked.iter().map(|genome| genome.fitness));
+        for Species { number, members, .. } in &mut self.species {
+            self.last_number += u32::from(number.is_none());
+            census.species.push((*number.get_or_insert(self.last_number), members.len()));
+        }
+        census
     }
 
     /// The next generation, from this one best first. Births are in order, since they number innovations.
@@ -168,6 +210,9 @@ impl Neat {
     ) -> Vec<NeatGenome> {
         let elites = settings.elites.min(ranked.len() / 2);
         let mut children = ranked[..elites].to_vec();
+        let home =
+            |rank| self.species.iter().find(|species| species.members.contains(&rank))?.number;
+        self.origins = (0..elites).map(home).collect();
         for (species, quota) in
             self.species.iter().zip(species::quotas(&self.species, ranked, ranked.len() - elites))
         {
@@ -199,6 +244,7 @@ impl Neat {
                 self.innovations.mutate(rng, &mut child, settings);
                 children.push(NeatGenome { fitness: 0.0, ..child });
             }
+            self.origins.resize(end, species.number);
         }
         children
     }

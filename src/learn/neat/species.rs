@@ -40,6 +40,16 @@ pub struct Species {
     /// Ranks in the generation that is breeding, best first.
     #[serde(skip)]
     pub members: Vec<usize>,
+    /// What a [`Census`](crate::learn::Census) calls it.
+    #[serde(skip)]
+    pub number: Option<u32>,
+}
+
+impl Species {
+    /// Forgets its best fitness, which may be out of reach under other rules.
+    pub fn forget_record(&mut self) {
+        (self.record, self.stale) = (f64::MIN, 0);
+    }
 }
 
 /// Each gene that both have: its index in the first, and the gene of the second.
@@ -92,6 +102,7 @@ pub fn speciate(all: &mut Vec<Species>, ranked: &[NeatGenome], settings: &NeatSe
                 record: f64::MIN,
                 stale: 0,
                 members: vec![rank],
+                number: None,
             }),
         }
     }

@@ -104,6 +104,26 @@ impl Learner for Ppo {
         })
     }
 
+    /// Lives go on, unless the rules have changed: a round of nothing but newborns would unteach the rest.
+    fn fork(
+        &mut self,
+        before: &Setup,
+        setup: &Setup,
+        _: &PpoSettings,
+        backend: &mut Backend,
+    ) -> Result<()> {
+        let physics = Engine::of(backend)?.physics();
+        let network = PackedNetwork::bred(physics, self.actor_critic.actor.genome(&setup.shape));
+        self.arenas.retain(|arena| arena.is_alive() && before.world == setup.world);
+        self.arenas.resize_with(setup.population, || {
+            self.births += 1;
+            new_arena(physics, [setup.seed, self.births - 1], &network)
+        });
+        (self.phase, self.steps) = (Phase::Deciding, 0);
+        (self.experience, self.lives) = Default::default();
+        Ok(())
+    }
+
     /// A round's decisions, and their copy while a checkpoint is read.
     fn footprint(setup: &Setup, _: &PpoSettings, backend: &Backend) -> u64 {
         let Some(ArenaWorld { physics }) = setup.world.downcast() else { return 0 };

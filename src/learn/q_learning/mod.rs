@@ -65,6 +65,18 @@ impl Learner for QLearning {
         Ok(Self { cycle: 0, before: values.clone(), average: values.clone(), values, explorers })
     }
 
+    fn fork(
+        &mut self,
+        _: &Setup,
+        setup: &Setup,
+        _: &QLearningSettings,
+        backend: &mut Backend,
+    ) -> Result<()> {
+        self.explorers = Explorers::new(setup, backend.cpu());
+        self.cycle -= self.cycle % CYCLES_PER_ROUND;
+        Ok(())
+    }
+
     /// The copies and their counts, and each environment twice.
     fn footprint(setup: &Setup, _: &QLearningSettings, _: &Backend) -> u64 {
         let table = QTable::size(&setup.spec).unwrap_or(0) * size_of::<f32>();
@@ -145,7 +157,7 @@ impl QLearning {
         self.before.copy_from_slice(&self.values);
         approach(&mut self.average, &self.values, schedule::averaging(generation));
         let (lives, mutation_rate) = (self.explorers.take_lives(), settings.temperature);
-        Report { generation, steps, lives, mutation_rate, table_change, species: 0 }
+        Report { generation, steps, lives, mutation_rate, table_change, ..Report::default() }
     }
 }
 

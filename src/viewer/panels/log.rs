@@ -42,14 +42,17 @@ impl Log {
         if species > 0 {
             self.add(format!("   {species} species"));
         }
+        if !results.is_empty() {
+            self.add("   on the wall:".into());
+        }
         for row in results.chunks(RESULTS_IN_LINE) {
             self.add(row.iter().map(|result| format!("{result:6.0}")).collect());
         }
     }
 
-    pub fn show(&self, ui: &mut Ui) {
+    pub fn show(&self, ui: &mut Ui, unit: &str) {
         ui.horizontal(|ui| {
-            theme::caption(ui, "Log");
+            theme::caption(ui, &format!("Log, in {unit}"));
             if ui
                 .with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Copy").clicked())
                 .inner

@@ -1,5 +1,6 @@
 //! The panels around the world. Each shows what it is given, and returns what the user asks of it.
 
+mod census;
 mod help;
 mod log;
 mod models;
@@ -7,7 +8,7 @@ mod plots;
 mod statistics;
 mod toolbar;
 
-pub use help::help;
+pub use help::{help, rows as help_rows};
 pub use log::Log;
 pub use models::models;
 pub use statistics::statistics;

@@ -9,8 +9,13 @@ use crate::viewer::series::Point;
 
 const FIGURES_WIDTH: f32 = 235.0;
 
-/// Lists some figures, and leaves the rest of the room to two plots.
-pub fn beside(ui: &mut Ui, figures: Vec<(&str, String)>, plots: impl FnOnce(&mut [Ui; 2])) {
+/// Lists some figures, and leaves the rest of the room to some plots.
+pub fn beside(
+    ui: &mut Ui,
+    figures: Vec<(String, String)>,
+    count: usize,
+    plots: impl FnOnce(&mut [Ui]),
+) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal_top(|ui| {
         ui.allocate_ui_with_layout(
@@ -18,11 +23,11 @@ pub fn beside(ui: &mut Ui, figures: Vec<(&str, String)>, plots: impl FnOnce(&mut
             Layout::top_down(Align::Min),
             |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
-                figures.into_iter().for_each(|(name, figure)| row(ui, name, figure));
+                figures.into_iter().for_each(|(name, figure)| row(ui, &name, figure));
             },
         );
         ui.add_space(12.0);
-        ui.columns_const(plots);
+        ui.columns(count, plots);
     });
 }
 
@@ -44,15 +49,8 @@ pub fn results(ui: &mut Ui, points: &[Point], title: &str) {
     );
 }
 
-pub fn species(ui: &mut Ui, points: &[Point], can_win: bool) {
-    let both: [Series; 2] = [
-        ("species", theme::ACCENT, |point| point.species),
-        ("wins, %", palette::GOLD, |point| 100.0 * point.wins),
-    ];
-    match can_win {
-        true => lines(ui, points, "Species and wins", &both),
-        false => lines(ui, points, "Species", &both[..1]),
-    }
+pub fn species(ui: &mut Ui, points: &[Point]) {
+    lines(ui, points, "By generation", &[("species", theme::ACCENT, |point| point.species)]);
 }
 
 /// A name, a colour, and the figure to plot.
@@ -63,7 +61,7 @@ fn lines(ui: &mut Ui, points: &[Point], title: &str, lines: &[Series]) {
         theme::caption(ui, title);
         lines.iter().for_each(|&(name, colour, _)| theme::key(ui, colour, name));
     });
-    show(ui, plot(title, AxisHints::new_y()).include_y(5.0), points, |plot| {
+    show(ui, plot(title, AxisHints::new_y()).include_y(5.0), points.len(), |plot| {
         for &(name, colour, figure) in lines {
             let line: Vec<_> = points.iter().map(|point| [point.at, figure(point)]).collect();
             plot.line(Line::new(name, line).color(colour).width(1.5));
@@ -92,7 +90,7 @@ pub fn endings(ui: &mut Ui, points: &[Point], spec: &Spec) {
         kinds.iter().for_each(|&(name, colour, _)| theme::key(ui, colour, name));
     });
     let percent = AxisHints::new_y().formatter(|mark, _| format!("{}%", mark.value));
-    show(ui, plot("endings", percent).include_y(100.0), points, |plot| {
+    show(ui, plot("endings", percent).include_y(100.0), points.len(), |plot| {
         let across: Vec<_> = points.iter().map(|point| point.at).collect();
         let mut below = vec![0.0; points.len()];
         for (name, colour, index) in kinds {
@@ -112,7 +110,7 @@ pub fn endings(ui: &mut Ui, points: &[Point], spec: &Spec) {
 }
 
 /// A plot that always shows all of its data.
-fn plot<'a>(name: &str, y_axis: AxisHints<'a>) -> Plot<'a> {
+pub fn plot<'a>(name: &str, y_axis: AxisHints<'a>) -> Plot<'a> {
     Plot::new(name)
         .include_y(0.0)
         .allow_drag(false)
@@ -141,13 +139,13 @@ fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark
     marks.map(|mark| GridMark { value: mark as f64 * step_size, step_size }).collect()
 }
 
-fn show<'a>(
+pub fn show<'a>(
     ui: &mut Ui,
     plot: Plot<'a>,
-    points: &[Point],
+    points: usize,
     draw: impl FnOnce(&mut PlotUi<'a>) + 'a,
 ) {
-    if points.len() < 2 {
+    if points < 2 {
         ui.centered_and_justified(|ui| ui.weak("Plotted once two episodes have ended"));
     } else {
         ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));

@@ -45,13 +45,9 @@ pub fn toolbar(
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             offer(ui, Button::new("Help"), Action::ToggleHelp);
             if is_roomy {
-                offer(
-                    ui,
-                    Button::new("Statistics").selected(statistics),
-                    Action::ShowStatistics(!statistics),
-                );
+                offer(ui, Button::new("Statistics").selected(statistics), Action::ToggleStatistics);
                 if let Some(solo) = solo {
-                    offer(ui, Button::new("Best alone").selected(solo), Action::ToggleSolo);
+                    offer(ui, Button::new("Champion alone").selected(solo), Action::ToggleSolo);
                 }
                 ui.add_space(10.0);
                 ui.add(Label::new(RichText::new(name).weak()).truncate());

@@ -7,8 +7,8 @@ use super::physics::Physics;
 use super::sense::{Kind, Vision};
 use super::state::Snake;
 use super::think::Activity;
-use crate::render::theme;
 use crate::render::wiring::{self, Neuron};
+use crate::render::{network, theme};
 
 /// Room for the names beside the inputs and the outputs, in points.
 const LABEL_WIDTH: f32 = 46.0;
@@ -32,7 +32,7 @@ pub fn diagram(
     vision: &Vision,
     activity: &Activity,
 ) {
-    let (painter, whole) = wiring::well(ui);
+    let (painter, whole) = wiring::well(ui, &network::size_of_bytes(snake.network.source()));
     let area = whole.shrink2(vec2(LABEL_WIDTH + 8.0, 8.0));
     let mut layers = vec![inputs(&painter, area, &groups(physics, snake, vision))];
     let across =
@@ -43,7 +43,7 @@ pub fn diagram(
         let wires = pair[1].iter().zip(neurons).flat_map(|(to, (weights, _))| {
             pair[0].iter().zip(weights).map(move |(from, &weight)| (from, to, weight.into()))
         });
-        wiring::wires(&painter, &wires.collect::<Vec<_>>());
+        wiring::wires(&painter, &wires.collect::<Vec<_>>(), 0.0);
     }
     layers.iter().flatten().for_each(|neuron| neuron.draw(&painter));
     let (corner, turn) = (whole.right_bottom() - vec2(8.0, 6.0), activity.turn.share());

@@ -48,7 +48,8 @@ fearless_simd::kernel!(
         let sums: i32x16<_> = sums.simd_into(avx512);
         let weights: i8x64<_> = weights.simd_into(avx512);
         let sums: i32x16<_> =
-            _mm512_dpbusd_epi32(sums.into(), _mm512_set1_epi32(levels), weights.into()).simd_into(avx512);
+            _mm512_dpbusd_epi32(sums.into(), _mm512_set1_epi32(levels), weights.into())
+                .simd_into(avx512);
         sums.into()
     }
 );
@@ -68,7 +69,8 @@ mod tests {
         let random = (0..30).map(|_| (std::array::from_fn(|_| rng.random()), rng.random()));
         let words: Vec<([i8; 64], [u8; 4])> = random.chain(extremes).collect();
         let expected: [i32; 16] = std::array::from_fn(|neuron| {
-            let pairs = words.iter().flat_map(|(weights, levels)| weights[4 * neuron..].iter().zip(levels));
+            let pairs =
+                words.iter().flat_map(|(weights, levels)| weights[4 * neuron..].iter().zip(levels));
             pairs.map(|(&weight, &level)| i32::from(weight) * i32::from(level)).sum()
         });
         for level in SimdLevel::available() {

@@ -47,6 +47,18 @@ impl Episode for ArenaEpisode {
         self.arena.snakes[0].outcome()
     }
 
+    fn state(&self) -> Vec<(&'static str, f64)> {
+        let snake = &self.arena.snakes[0];
+        let [x, y] = snake.segments[0].pixels();
+        vec![
+            ("x", x),
+            ("y", y),
+            ("heading", snake.heading.radians().to_degrees()),
+            ("health", snake.health.points()),
+            ("length", snake.segments.len() as f64),
+        ]
+    }
+
     fn size(&self) -> Vec2 {
         self.stepper.physics().rules().size()
     }

@@ -24,7 +24,12 @@ const SLIP: i32 = 4;
 /// Segments hardly ever overlap. So it measures how near they are, and until they could have closed
 /// that distance, it only pulls them.
 #[inline(always)]
-pub fn advance<S: Simd>(simd: S, blocks: &mut [Block], physics: &Physics, overlap: &mut OverlapTest) {
+pub fn advance<S: Simd>(
+    simd: S,
+    blocks: &mut [Block],
+    physics: &Physics,
+    overlap: &mut OverlapTest,
+) {
     for block in &mut *blocks {
         move_heads(simd, block, physics);
     }

@@ -9,7 +9,8 @@ use super::block::Block;
 use super::genome::SECTORS;
 use super::lanes::{LANES, LaneSet, Points, Row, dot2, floor_sqrt, lanes_of};
 use super::sense::{
-    DISTANCE_SHIFT, FRAME_SHIFT, KIND_BITS, Kind, Optics, ZERO_OFFSET, object_rows, offsets, sector_of,
+    DISTANCE_SHIFT, FRAME_SHIFT, KIND_BITS, Kind, Optics, ZERO_OFFSET, object_rows, offsets,
+    sector_of,
 };
 
 /// How many rows of objects are sifted at a time.
@@ -58,7 +59,8 @@ impl Shortlist {
             *kept = lanes_of(field.holds(offset) & dot2(offset, offset).simd_lt(limit));
             *all = Row::of(offset);
         }
-        let [offsets, facings, places] = [&mut self.offsets, &mut self.facings, &mut self.places].map(flat);
+        let [offsets, facings, places] =
+            [&mut self.offsets, &mut self.facings, &mut self.places].map(flat);
         let mut len = 0;
         // The end of a loop over bits is mispredicted, so each takes four rows.
         for (word, four) in kept.as_chunks::<4>().0[..words].iter().enumerate() {
@@ -87,7 +89,8 @@ impl Shortlist {
                 i32x16::splat(simd, Kind::Nibble as i32),
                 i32x16::splat(simd, Kind::Body as i32),
             );
-            *offsets = Row::of(((optics.sight - distance) << KIND_BITS | kind) & in_field.to_vector());
+            *offsets =
+                Row::of(((optics.sight - distance) << KIND_BITS | kind) & in_field.to_vector());
             *places = Row::of((place * SECTORS as i32) | sector & (SECTORS as i32 - 1));
         }
     }

@@ -75,7 +75,13 @@ impl OverlapTest {
 
     /// The squared distance to the nearest of the first `count`, in those of the `lanes` where that is within `reach`.
     #[inline(always)]
-    fn nearest<S: Simd>(&self, count: usize, at: Points<S>, lanes: mask32x16<S>, reach: i32) -> i32x16<S> {
+    fn nearest<S: Simd>(
+        &self,
+        count: usize,
+        at: Points<S>,
+        lanes: mask32x16<S>,
+        reach: i32,
+    ) -> i32x16<S> {
         let (simd, here) = (lanes.token(), rounded(at));
         let mut nearest = i32x16::splat(simd, i32::MAX);
         for group in &self.groups[..count / GROUP] {

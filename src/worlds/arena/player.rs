@@ -39,20 +39,20 @@ impl Player {
         })
     }
 
-    /// Shows a snake's figures, over its network. The bar is its health.
+    /// Shows a snake's figures, over its network.
     pub fn panel(&mut self, ui: &mut Ui, stepper: &mut Stepper, arena: &Arena, slot: usize) {
         let snake = &arena.snakes[slot];
         let health = snake.health.points().max(0.0);
         let figures = [
-            ("Health", format!("{health:.1}")),
             ("Nibbles", snake.eaten.to_string()),
-            ("Score", snake.score().to_string()),
             ("Length", snake.segments.len().to_string()),
+            ("Ticks", snake.age.to_string()),
         ];
         theme::figures(ui, &figures);
         let share = (health / stepper.physics().rules().max_health) as f32;
         bar_or_cause(
             ui,
+            "Health",
             share,
             if share < 0.2 { theme::NEGATIVE } else { theme::ACCENT },
             snake.death,

@@ -182,8 +182,7 @@ fn sense_with<S: Simd>(simd: S, block: &Block, physics: &Physics, sensors: &mut 
     let walls = Walls::around(simd, block, physics);
     let secants = &TABLES.secants;
     for lane in each_lane(block.living) {
-        let sightings =
-            walls.sightings(simd, lane, secants, optics).max(objects[lane].load(simd));
+        let sightings = walls.sightings(simd, lane, secants, optics).max(objects[lane].load(simd));
         sensors.visions[lane] = Vision {
             levels: to_bytes(level_of(sightings, optics)).to_array(),
             kinds: to_bytes(sightings & ((1 << KIND_BITS) - 1)).to_array(),

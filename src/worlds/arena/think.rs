@@ -163,8 +163,7 @@ fn run<S: Simd>(
         for (tile, levels) in rest[0][..layout.tiles(layer)].iter_mut().enumerate() {
             let rows = layout.tile_rows(layer, tile);
             for lane in each_lane(block.living) {
-                let (rows, mut total) =
-                    (&block.weights(lane)[rows.clone()], Sums::zero(simd));
+                let (rows, mut total) = (&block.weights(lane)[rows.clone()], Sums::zero(simd));
                 for (rows, levels) in rows.as_chunks::<TILE_WORDS>().0.iter().zip(below) {
                     for (index, weights) in rows.iter().enumerate() {
                         total.add(weights.load(simd).bitcast(), word(&levels[lane], index));

@@ -16,8 +16,10 @@ use super::units::Turn;
 use crate::env::Outcome;
 use crate::error::Result;
 use crate::policy::Policy;
-use crate::render::{Camera, Scene, theme};
-use crate::world::{Mode, View, random_seed, take_presses};
+use crate::render::{Camera, Scene, palette, theme};
+use crate::world::{
+    LINGER_SECONDS, Mode, Scores, View, ending_of_replay, random_seed, take_presses, verdict,
+};
 
 /// How many of a population share the arena.
 const MOST_SNAKES: usize = 8;
@@ -36,8 +38,13 @@ pub struct ArenaView {
     policies: Vec<Policy>,
     /// Whether the arena is a copy of one in which a run breeds.
     is_mirror: bool,
-    /// How the person's last life went.
-    last_life: Option<Outcome>,
+    species: Vec<Option<u32>>,
+    /// That of every life, if one is replayed, and the seconds since it ended.
+    replay: Option<(u64, f32)>,
+    /// What the person's rival has eaten in its earlier lives of this game.
+    rivals_meals: u32,
+    /// How the person's last game went, until the next begins.
+    last_game: Option<(Outcome, Option<Scores>)>,
     camera: Camera,
     /// The slot whose snake is shown in the side panel.
     followed: Option<usize>,
@@ -54,7 +61,10 @@ impl ArenaView {
             players: Vec::new(),
             policies: Vec::new(),
             is_mirror: false,
-            last_life: None,
+            species: Vec::new(),
+            replay: None,
+            rivals_meals: 0,
+            last_game: None,
             camera: Camera::new(physics.rules().size()),
             followed: Some(0),
             is_tracking: false,
@@ -65,10 +75,20 @@ impl ArenaView {
         self.followed.filter(|&slot| slot < self.arena.snakes.len())
     }
 
+    /// The next player of one of the policies. If it has a species, it has that one's hue.
+    fn newborn(&self, index: usize) -> Result<(Player, Arc<PackedNetwork>)> {
+        let physics = self.stepper.physics();
+        let (player, network) = Player::new(physics, &self.policies[index])?;
+        let species = self.species.get(index).copied().flatten();
+        let of_species =
+            |number| PackedNetwork::straight(physics, (256.0 * palette::species_hue(number)) as u8);
+        Ok((player, species.map_or(network, of_species)))
+    }
+
     /// Starts a new arena.
     fn restart(&mut self) -> Result<()> {
         let physics = self.stepper.physics();
-        let born = self.policies.iter().map(|policy| Player::new(physics, policy));
+        let born = (0..self.policies.len()).map(|index| self.newborn(index));
         let mut born: Vec<_> = born.collect::<Result<_>>()?;
         if self.mode == Mode::Play {
             let hue =
@@ -78,8 +98,9 @@ impl ArenaView {
         }
         let networks: Vec<Arc<PackedNetwork>>;
         (self.players, networks) = born.into_iter().unzip();
-        (self.arena, self.is_mirror) =
-            (Arena::new(self.stepper.physics(), random_seed(), networks), false);
+        let seed = self.replay.map_or_else(random_seed, |(seed, _)| seed);
+        (self.arena, self.is_mirror, self.rivals_meals) =
+            (Arena::new(self.stepper.physics(), seed, networks), false, 0);
         Ok(())
     }
 
@@ -131,26 +152,50 @@ impl View for ArenaView {
         }
     }
 
+    fn set_species(&mut self, species: &[Option<u32>]) {
+        self.species = species.into();
+    }
+
+    fn replay(&mut self, seed: u64) -> Result<()> {
+        self.replay = Some((seed, 0.0));
+        self.restart()
+    }
+
     fn tick(&mut self, ended: &mut Vec<Outcome>) -> Result<bool> {
+        if !self.arena.is_alive() {
+            return Ok(false);
+        }
+        self.last_game = None;
         player::tick(&mut self.stepper, &mut self.arena, &mut self.players)?;
-        let (people, mut waits) = (usize::from(self.mode == Mode::Play), false);
-        for (slot, player) in self.players.iter_mut().enumerate() {
+        let people = usize::from(self.mode == Mode::Play);
+        if let Some(outcome) = self.arena.snakes[0].outcome().filter(|_| people > 0) {
+            ended.push(outcome);
+            self.last_game = Some((outcome, self.scores()));
+            return self.restart().map(|()| true);
+        }
+        for slot in people..self.players.len() {
             let snake = &self.arena.snakes[slot];
             let Some(outcome) = snake.outcome() else { continue };
-            let mut network = Arc::clone(&snake.network);
-            match slot.checked_sub(people) {
-                Some(index) => {
-                    (*player, network) = Player::new(self.stepper.physics(), &self.policies[index])?
-                }
-                None => (self.last_life, waits) = (Some(outcome), true),
+            match self.mode {
+                Mode::Play => self.rivals_meals += snake.eaten,
+                _ => ended.push(outcome),
             }
-            // In play, only the person's lives count.
-            if slot == 0 || people == 0 {
-                ended.push(outcome);
+            if self.replay.is_none() {
+                let network;
+                (self.players[slot], network) = self.newborn(slot - people)?;
+                self.arena.replace(self.stepper.physics(), slot, network);
             }
-            self.arena.replace(self.stepper.physics(), slot, network);
         }
-        Ok(waits)
+        Ok(false)
+    }
+
+    fn pass_time(&mut self, seconds: f32) -> Result<()> {
+        match self.replay.filter(|_| !self.arena.is_alive()) {
+            Some((seed, since_end)) if since_end > LINGER_SECONDS => return self.replay(seed),
+            Some((seed, since_end)) => self.replay = Some((seed, since_end + seconds)),
+            None => {}
+        }
+        Ok(())
     }
 
     fn mirror(&mut self, state: &dyn Any, ended: &mut Vec<Outcome>) -> u32 {
@@ -173,6 +218,7 @@ impl View for ArenaView {
             let [left, right] = arrows.map(|key| input.key_down(key) || input.key_pressed(key));
             *turn = Turn::from_share(f64::from(right) - f64::from(left));
             *is_paused &= take_presses(input, |key| arrows.contains(&key).then_some(())).is_empty();
+            *is_paused ^= !take_presses(input, |key| (key == Key::Space).then_some(())).is_empty();
         }
         for key in take_presses(input, |key| matches!(key, Key::F | Key::Num0).then_some(key)) {
             if key == Key::F {
@@ -186,15 +232,16 @@ impl View for ArenaView {
     }
 
     fn controls(&self) -> Vec<(&'static str, &'static str)> {
+        let (plays, has_others) = (self.mode == Mode::Play, self.arena.snakes.len() > 1);
         let all = [
-            ("Left, Right", "Steer"),
-            ("Click", "Follow a snake, or let go of it"),
-            ("F", "Follow the next snake"),
-            ("Wheel", "Zoom"),
-            ("Drag", "Pan"),
-            ("0", "Show the whole arena"),
+            (plays, "Left, Right", "Steer"),
+            (plays, "Space", "Start or pause"),
+            (has_others, "Click, F", "Follow a snake, or the next one"),
+            (true, "Wheel, drag, 0", "Zoom, pan, show the whole arena"),
         ];
-        all[usize::from(self.mode != Mode::Play)..].into()
+        all.into_iter()
+            .filter_map(|(applies, input, effect)| applies.then_some((input, effect)))
+            .collect()
     }
 
     fn selected(&self) -> Option<Policy> {
@@ -204,6 +251,20 @@ impl View for ArenaView {
             Player::Other(actor) => Some(actor.policy().clone()),
             Player::Person(_) => None,
         }
+    }
+
+    fn scores(&self) -> Option<Scores> {
+        if let Some((_, scores)) = &self.last_game {
+            return scores.clone();
+        }
+        let ([person, rival], Mode::Play) = (&self.arena.snakes[..], self.mode) else {
+            return None;
+        };
+        Some(Scores {
+            ours: person.eaten.into(),
+            rival: Scores::MODEL.into(),
+            theirs: (self.rivals_meals + rival.eaten).into(),
+        })
     }
 
     fn panel(&mut self, ui: &mut Ui) -> bool {
@@ -237,8 +298,9 @@ impl View for ArenaView {
 
     fn status(&self) -> &'static str {
         match self.mode {
+            Mode::Champion if self.replay.is_some() => "One life, again and again",
             Mode::Champion => "One snake alone, reborn when it dies",
-            Mode::Play => "Steer with the left and right arrow keys",
+            Mode::Play => "The arrows steer, Space pauses, H lists the keys, Esc leaves",
             Mode::Population if self.is_mirror => {
                 "A real arena of the run, which trains at this speed"
             }
@@ -247,10 +309,16 @@ impl View for ArenaView {
     }
 
     fn prompt(&self, is_paused: bool) -> Option<String> {
-        let person = self.arena.snakes.first().filter(|_| self.mode == Mode::Play && is_paused)?;
-        let last = self.last_life.filter(|_| person.age == 0);
-        let last = last.map(|life| self.stepper.physics().spec().tell(life) + " ");
-        Some(format!("{}Press the left or right arrow to go", last.unwrap_or_default()))
+        let spec = self.stepper.physics().spec();
+        if self.replay.is_some() {
+            return Some(ending_of_replay(&spec, self.arena.snakes.first()?.outcome()?));
+        }
+        let last = self
+            .last_game
+            .as_ref()
+            .map(|(outcome, scores)| verdict(&spec, *outcome, scores.as_ref()) + " ");
+        (self.mode == Mode::Play && is_paused)
+            .then(|| format!("{}Press Space or an arrow to go", last.unwrap_or_default()))
     }
 
     fn draw(&mut self, _: &Ui, area: &Response) -> (Camera, Scene) {

@@ -70,6 +70,18 @@ impl Episode for GridEpisode {
         self.fitness.outcome(&self.game)
     }
 
+    fn state(&self) -> Vec<(&'static str, f64)> {
+        let (game, head, apple) = (&self.game, self.game.head(), self.game.food());
+        vec![
+            ("x", head.x.into()),
+            ("y", head.y.into()),
+            ("heading", (game.heading() as u8).into()),
+            ("length", game.body().len() as f64),
+            ("apple_x", apple.x.into()),
+            ("apple_y", apple.y.into()),
+        ]
+    }
+
     fn size(&self) -> Vec2 {
         scene::size(self.game.board())
     }
@@ -80,17 +92,17 @@ impl Episode for GridEpisode {
         shapes
     }
 
-    /// The bar is the snake's share of the board.
     fn panel(&mut self, ui: &mut Ui) {
         let game = &self.game;
         let figures = [
             ("Apples", game.eaten().to_string()),
             ("Steps", game.steps().to_string()),
-            ("Starves in", game.hunger_limit().saturating_sub(game.hunger()).to_string()),
+            ("Steps to starve", game.hunger_limit().saturating_sub(game.hunger()).to_string()),
         ];
         theme::figures(ui, &figures);
         bar_or_cause(
             ui,
+            "Board filled",
             game.body().len() as f32 / game.board().area() as f32,
             theme::ACCENT,
             game.death(),

@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::duel::{Driver, Duel};
 use super::full::{HEAVY, LIGHT, STRIDE};
-use super::geometry::{direction, relative};
+use super::geometry::{degrees, direction, relative};
 use super::physics::{BODY_RATE, Tank};
 use super::pilot::{Controls, Pilot};
 use super::scene::{self, COLOURS, Traces};
@@ -106,6 +106,21 @@ impl Episode for TankEpisode {
         self.duel.outcome()
     }
 
+    fn state(&self) -> Vec<(&'static str, f64)> {
+        let [own, enemy] = &self.duel.battle.tanks;
+        vec![
+            ("x", own.at.x),
+            ("y", own.at.y),
+            ("heading", degrees(own.body)),
+            ("gun", degrees(own.gun)),
+            ("speed", own.speed),
+            ("energy", own.energy),
+            ("enemy_x", enemy.at.x),
+            ("enemy_y", enemy.at.y),
+            ("enemy_energy", enemy.energy),
+        ]
+    }
+
     fn size(&self) -> Vec2 {
         scene::size(&self.duel.battle.field)
     }
@@ -122,7 +137,7 @@ impl Episode for TankEpisode {
         let battle = &self.duel.battle;
         let both = |figures: [f64; 2]| format!("{:.0} : {:.0}", figures[0], figures[1]);
         let figures = [
-            ("Score", both(battle.scores.map(|score| score.total()))),
+            ("Points", both(battle.scores.map(|score| score.total()))),
             ("Energy", both(battle.tanks.each_ref().map(|tank| tank.energy))),
             ("Turn", battle.turn.to_string()),
         ];

@@ -49,7 +49,7 @@ pub struct TankWorld {
 impl TankWorld {
     /// The place in the list of a seed's opponent.
     pub(super) fn opponent_of(&self, seed: u64) -> usize {
-        (seed % self.opponents.len() as u64) as usize
+        self.spec().opponent_of(seed)
     }
 
     pub(super) fn duel(&self, player: Entrant, seed: u64) -> Result<Duel> {

@@ -108,6 +108,16 @@ impl Episode for VirusEpisode {
         env::outcome(&self.game)
     }
 
+    fn state(&self) -> Vec<(&'static str, f64)> {
+        let Game { viruses, defenders, .. } = &self.game;
+        vec![
+            ("viruses", viruses.len() as f64),
+            ("marked", viruses.iter().filter(|virus| virus.is_marked).count() as f64),
+            ("defenders", defenders.len() as f64),
+            ("generation", self.game.generation().into()),
+        ]
+    }
+
     fn size(&self) -> Vec2 {
         scene::SIZE
     }

@@ -130,7 +130,7 @@ impl View for Play {
             ("Click, click", "Select a virus, and send it to a cell or a place"),
             ("M", "Mutate: clear every mark"),
             ("N", "Disguise: hide every virus for two seconds"),
-            ("Space", "Start or pause"),
+            ("Space", "Start, pause, or play again"),
             ("A", "Hand over to the model, or take back the controls"),
         ];
         [&own[..], self.episode.as_ref().map_or(&[][..], Episode::controls)].concat()

@@ -28,7 +28,8 @@ pub fn advance<P: Handler>(
     let per_block = living.len().div_ceil(blocks.max(1)).max(1);
     // Blocks go in pairs, as long as every thread gets one.
     let paired = (blocks - blocks % (INTERLEAVED * cpu.threads())) * per_block;
-    let (is_alone, paired) = (living.len() <= per_block || cpu.threads() == 1, paired.min(living.len()));
+    let (is_alone, paired) =
+        (living.len() <= per_block || cpu.threads() == 1, paired.min(living.len()));
     let (paired, single) = living.split_at_mut(paired);
     let blocks = paired.chunks_mut(INTERLEAVED * per_block).chain(single.chunks_mut(per_block));
     if is_alone {

@@ -58,7 +58,6 @@ enum Kernels {
 /// Threads, and perhaps GPUs, that play arenas under one set of rules.
 pub struct Engine {
     context: Context,
-
     kernels: Kernels,
     /// Holds the episodes that are under way, and the GPUs that play them whole.
     scheduler: SharedScheduler,
