@@ -1,4 +1,4 @@
-// Vision: the nearest thing in each of 16 sectors. The twin of `src/worlds/arena/sense.rs`.
+// Vision: the nearest thing in each of 16 sectors. The twin of `src/worlds/arena/sense.rs` and `objects.rs`.
 // Needs `shared.wgsl`.
 //
 // Each thing in view makes a sighting, `nearness << KIND_BITS | kind`, and a sector keeps its

@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 fn describe(report: &Report) -> Result<String, std::fmt::Error> {
     let Machine { cpu, threads, os, adapters, .. } = &report.hardware;
-    let mut text = format!("cpu    {cpu}, {threads} threads, {os}\n");
+    let mut text = format!("cpu    {cpu}, {}, {os}\n", crate::env::counted(threads, "threads"));
     for (index, adapter) in adapters.iter().enumerate() {
         writeln!(text, "gpu {index}  {adapter}")?;
     }

@@ -2,13 +2,14 @@
 
 use super::output;
 use crate::backend::SimdLevel;
+use crate::env::counted;
 use crate::gpu::{adapters, best_adapter};
 
 pub fn run() -> anyhow::Result<()> {
     let levels: Vec<_> = SimdLevel::available().iter().map(ToString::to_string).collect();
     output::result(format_args!(
-        "cpu    {} threads; SIMD levels: {}",
-        rayon::current_num_threads(),
+        "cpu    {}; SIMD levels: {}",
+        counted(rayon::current_num_threads(), "threads"),
         levels.join(", ")
     ))?;
     for (index, adapter) in adapters().iter().enumerate() {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::observations::{Encoding, Observations};
 use super::outcome::{Ending, EndingSpec};
-use super::tally::{Figure, counted};
+use super::words::{Figure, counted};
 use super::topology::Topology;
 use crate::error::{Error, Result, check_range};
 

@@ -1,10 +1,11 @@
 //! How many episodes went, in sum.
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::outcome::{Ending, MAX_COUNT, Outcome};
 use super::spec::Spec;
+use super::words::Figure;
 
 /// Totals over many episodes. Results that are not whole must be added in a fixed order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,32 +129,6 @@ impl Summary {
             figures["mean_turning"] = mean_turning.into();
         }
         figures
-    }
-}
-
-/// A result, which is written as an integer if it is whole, and shown to at most two decimals.
-pub struct Figure(pub f64);
-
-impl std::fmt::Display for Figure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        ((self.0 * 100.0).round() / 100.0).fmt(f)
-    }
-}
-
-impl Serialize for Figure {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 as i64 {
-            whole if whole as f64 == self.0 => serializer.serialize_i64(whole),
-            _ => serializer.serialize_f64(self.0),
-        }
-    }
-}
-
-/// An amount and what it counts, which is given in the plural: `3 nibbles`, but `1 nibble`.
-pub(crate) fn counted(amount: impl std::fmt::Display, plural: &str) -> String {
-    match amount.to_string() {
-        one if one == "1" => format!("1 {}", plural.strip_suffix('s').unwrap_or(plural)),
-        amount => format!("{amount} {plural}"),
     }
 }
 

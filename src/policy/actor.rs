@@ -9,7 +9,7 @@ use rand_xoshiro::SplitMix64;
 use super::byte_network::pair_to_action;
 use super::mlp::PackedMlp;
 use super::network::{Network, Policy, PolicyKind};
-use super::table::boltzmann;
+use super::table::{boltzmann, first_maximum};
 use crate::env::{Actions, Observations, Spec};
 use crate::error::{Error, Result};
 
@@ -180,11 +180,4 @@ impl Actor {
         }
         Ok(outputs)
     }
-}
-
-/// The index of the output that wins.
-#[inline]
-pub(crate) fn first_maximum(outputs: &[f32]) -> usize {
-    let ranked = outputs.iter().copied().enumerate();
-    ranked.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }

@@ -13,7 +13,7 @@ pub(crate) mod table;
 #[cfg(doc)]
 use crate::env::Spec;
 pub use actor::Actor;
-pub(crate) use actor::first_maximum;
+pub(crate) use table::first_maximum;
 pub(crate) use byte_network::{ACTION_GAIN, WEIGHT_UNIT};
 pub use byte_network::{ByteNetwork, Shape};
 pub use mlp::Mlp;
@@ -21,3 +21,10 @@ pub use neat::{Link, NeatGenome, NeatNetwork, Node};
 pub use network::{Network, Policy, PolicyKind};
 pub use onnx::{OnnxModel, to_onnx};
 pub use table::QTable;
+
+use crate::env::counted;
+
+/// As in `48 inputs and 1 output`.
+fn widths_in_words([inputs, outputs]: [usize; 2]) -> String {
+    format!("{} and {}", counted(inputs, "inputs"), counted(outputs, "outputs"))
+}

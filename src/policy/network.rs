@@ -187,7 +187,7 @@ impl Policy {
             }
         };
         ([inputs, outputs] != spec.widths())
-            .then(|| format!("{inputs} inputs and {outputs} outputs"))
+            .then(|| super::widths_in_words([inputs, outputs]))
     }
 
     /// Fails unless it fits a world's spaces.

@@ -3,7 +3,6 @@
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::actor::first_maximum;
 use super::mlp::MAX_WIDTH;
 use crate::env::{Actions, Encoding, Observations, Spec};
 use crate::error::{Error, Result};
@@ -184,6 +183,13 @@ pub fn boltzmann(
 #[inline]
 pub fn maximum(values: &[f32]) -> f32 {
     values.iter().fold(f32::MIN, |best, &value| if value > best { value } else { best })
+}
+
+/// The index of the output that wins.
+#[inline]
+pub(crate) fn first_maximum(outputs: &[f32]) -> usize {
+    let ranked = outputs.iter().copied().enumerate();
+    ranked.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }
 
 #[cfg(test)]

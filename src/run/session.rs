@@ -15,6 +15,7 @@ use super::target::TargetCheck;
 use super::trainer::{Progress, Trainer};
 use super::{checkpoint, fork, ranks};
 use crate::backend::{Backend, Cluster};
+use crate::env::counted;
 use crate::error::{Error, Result};
 use crate::learn::{Census, Live};
 use crate::memory;
@@ -118,7 +119,7 @@ impl Run {
         if let Some(passed) = passed {
             let settled = Steps(settled);
             run.notes.push(format!(
-                "the run is already past {passed} steps, at {settled}; its own budget is kept"
+                "the run is already past {}, at {settled}; its own budget is kept", counted(passed, "steps")
             ));
             run.is_spent = true;
         }

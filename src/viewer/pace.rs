@@ -11,7 +11,7 @@ const MAX_BACKLOG: Duration = Duration::from_secs(1);
 pub struct Speed(pub f64);
 
 impl Speed {
-    pub const FLAT_OUT: Self = Self(f64::INFINITY);
+    const FLAT_OUT: Self = Self(f64::INFINITY);
     pub const ALL: [Self; 7] =
         [Self(0.25), Self(0.5), Self(1.0), Self(2.0), Self(4.0), Self(16.0), Self::FLAT_OUT];
 

@@ -10,14 +10,18 @@ use crate::support::{Printed, Sandbox, in_repository};
 
 const ALGORITHMS: [&str; 6] = ["ga", "es", "ppo", "classic", "neat", "dqn"];
 
-/// A copy of a run that checkpoint version 3 holds, as `run`.
-fn with_released(algorithm: &str) -> Sandbox {
+/// A copy of a stored run, as `run`.
+fn with_stored(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("run")).unwrap();
-    for file in fs::read_dir(in_repository("tests/data/runs").join(algorithm)).unwrap().flatten() {
+    for file in fs::read_dir(in_repository("tests/data/runs").join(name)).unwrap().flatten() {
         fs::copy(file.path(), sandbox.path("run").join(file.file_name())).unwrap();
     }
     sandbox
+}
+
+fn expectations(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(in_repository("tests/data/runs").join(name)).unwrap()).unwrap()
 }
 
 /// The checksum of the first few of a learner's population.
@@ -26,57 +30,75 @@ fn samples(run: &Run) -> u32 {
     crc32fast::hash(&samples.iter().flat_map(|policy| policy.to_bytes()).collect::<Vec<_>>())
 }
 
+/// What a stored run evaluates to, and what it goes on to. Its files must be made again from its checkpoint alone.
+fn reopened(name: &str, rewritten: &[&str]) -> Value {
+    let sandbox = with_stored(name);
+    let (folder, before) = (sandbox.path("run"), sandbox.files("run"));
+    let history = SavedRun::open(&folder).unwrap().history().unwrap();
+    let scores = sandbox.ok("eval run --episodes 200 --json").json();
+
+    for path in before.keys().filter(|path| !path.ends_with("checkpoint.bin")) {
+        fs::remove_file(path).unwrap();
+    }
+    sandbox.ok("train --resume run --steps 1");
+    for (path, bytes) in &before {
+        let may_differ = rewritten.iter().any(|name| path.ends_with(name));
+        assert!(may_differ || fs::read(path).unwrap() == *bytes, "{name}: {}", path.display());
+    }
+
+    let mut run = crate::support::resume(&folder, &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() });
+    let on_opening = samples(&run);
+    run.train(|run| match run.history().len() - history.len() {
+        ..4 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    })
+    .unwrap();
+    let (old, new) = run.history().split_at(history.len());
+    assert_eq!(old, history);
+    let new = new.iter().map(|round| json!([round.generation, round.lives, round.best as u32, round.mean, round.mean_ticks]));
+    json!({
+        "eval": scores,
+        "specimens_on_opening": on_opening,
+        "next_rounds": Value::from_iter(new),
+        "specimens_after": samples(&run),
+    })
+}
+
 /// `released.json` is what the release that wrote these runs made of them.
 #[test]
 fn a_released_run_evaluates_and_goes_on_as_it_did() {
-    let released = fs::read(in_repository("tests/data/runs/released.json")).unwrap();
-    let released: Value = serde_json::from_slice(&released).unwrap();
+    let released = expectations("released.json");
     for algorithm in ALGORITHMS {
-        let (sandbox, expected) = (with_released(algorithm), &released[algorithm]);
-        let (folder, before) = (sandbox.path("run"), sandbox.files("run"));
-        let history = SavedRun::open(&folder).unwrap().history().unwrap();
-        let scores = sandbox.ok("eval run --episodes 200 --json").json();
+        let (found, expected) = (reopened(algorithm, &["checkpoint.bin", "config.toml"]), &released[algorithm]);
         for (figure, expected) in expected["eval"].as_object().unwrap() {
-            assert_eq!(&scores[figure], expected, "{algorithm}'s {figure}");
+            assert_eq!(&found["eval"][figure], expected, "{algorithm}'s {figure}");
         }
-
-        // The first invocation migrates it, and remakes its files from the checkpoint alone.
-        before.keys().filter(|path| !path.ends_with("checkpoint.bin")).for_each(|path| {
-            fs::remove_file(path).unwrap();
-        });
-        sandbox.ok("train --resume run --steps 1");
-        for (path, bytes) in &before {
-            let is_rewritten = path.ends_with("checkpoint.bin") || path.ends_with("config.toml");
-            assert_eq!(fs::read(path).unwrap() != *bytes, is_rewritten, "{}", path.display());
-        }
-
-        let mut run = crate::support::resume(
-            &folder,
-            &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() },
-        );
-        assert_eq!(samples(&run), expected["specimens_on_opening"], "{algorithm}");
-        run.train(|run| match run.history().len() - history.len() {
-            ..4 => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
-        })
-        .unwrap();
-        let (old, new) = run.history().split_at(history.len());
-        assert_eq!(old, history);
-        let new = new.iter().map(|round| {
-            json!([round.generation, round.lives, round.best as u32, round.mean, round.mean_ticks])
-        });
-        assert_eq!(Value::from_iter(new), expected["next_rounds"], "{algorithm}");
         // The last bits of `dqn`'s weights followed the CPU that the release ran on.
-        if algorithm != "dqn" {
-            assert_eq!(samples(&run), expected["specimens_after"], "{algorithm}");
+        let after = (algorithm != "dqn").then_some("specimens_after");
+        for key in ["specimens_on_opening", "next_rounds"].into_iter().chain(after) {
+            assert_eq!(found[key], expected[key], "{algorithm}'s {key}");
         }
     }
+}
+
+/// There is one for each learner in each world, and a fork of a larger network.
+#[test]
+fn a_run_of_checkpoint_version_5_evaluates_and_goes_on_as_it_did() {
+    let expected = expectations("v5.json");
+    let found = fs::read_dir(in_repository("tests/data/runs/v5")).unwrap().map(|folder| {
+        let name = folder.unwrap().file_name().into_string().unwrap();
+        let mut found = reopened(&format!("v5/{name}"), &["checkpoint.bin"]);
+        found["eval"] = json!([found["eval"]["mean"], found["eval"]["mean_ticks"]]);
+        (name, found)
+    });
+    let found = Value::from_iter(found);
+    assert!(found == expected, "{found}");
 }
 
 #[test]
 fn a_released_runs_config_still_trains_and_evaluates() {
     for algorithm in ALGORITHMS {
-        let sandbox = with_released(algorithm);
+        let sandbox = with_stored(algorithm);
         assert_eq!(
             sandbox.ok("train --config run/config.toml --steps 1 --json").json()["algorithm"],
             algorithm

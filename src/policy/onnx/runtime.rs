@@ -56,7 +56,7 @@ impl OnnxModel {
                 input: model.input_shape(0).unwrap_or_default(),
                 model: model.into(),
             }),
-            [inputs, outputs] => Err(refuse(format!("{inputs} inputs and {outputs} outputs"))),
+            [inputs, outputs] => Err(refuse(crate::policy::widths_in_words([inputs, outputs]))),
         }
     }
 
@@ -95,7 +95,7 @@ impl OnnxModel {
                 output.into_tensor::<f32>().ok_or("an output of another type")?.into_data();
             let rows = rows.len() / inputs;
             if output.len() != rows * outputs {
-                return Err(format!("{inputs} inputs and {} outputs", output.len() / rows));
+                return Err(crate::policy::widths_in_words([inputs, output.len() / rows]));
             }
             if !output.iter().all(|value| value.is_finite()) {
                 return Err("outputs that are not finite".into());

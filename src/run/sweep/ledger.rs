@@ -7,33 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::results::FILES;
-use super::trial::Trial;
+use super::trial::{Entry, Trial};
 use crate::error::{Error, Result};
-use crate::run::budget::Steps;
 use crate::run::files;
 use crate::run::saved::SavedRun;
-use crate::run::session::Ending;
 
 const NAME: &str = "sweep.json";
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
-
-/// How a run ended, and how its champion did.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    /// It holds while the run has this budget and this many rounds, and the sweep this many episodes.
-    pub budget: Option<Steps>,
-    pub rounds: usize,
-    pub episodes: usize,
-    pub unit: String,
-    pub mean: f64,
-    pub sem: f64,
-    pub wins: f64,
-    pub mean_ticks: f64,
-    pub steps: u64,
-    pub seconds: f64,
-    pub ending: Ending,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Ledger {

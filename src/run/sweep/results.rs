@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::ledger::Entry;
-use super::trial::Trial;
+use super::trial::{Entry, Trial};
 use crate::env::mean_and_variance;
 use crate::error::{Error, Result};
 use crate::run::episode_tables::as_text;

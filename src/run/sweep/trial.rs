@@ -3,10 +3,12 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::ledger::Entry;
+use serde::{Deserialize, Serialize};
+
 use crate::backend::BackendKind;
 use crate::env::Tally;
 use crate::error::{Error, Result};
+use crate::run::budget::Steps;
 use crate::run::config::{Config, Overrides};
 use crate::run::evaluation::try_play;
 use crate::run::saved::SavedRun;
@@ -21,6 +23,23 @@ pub struct Trial {
     /// One for each varied key.
     pub values: Vec<String>,
     pub config: Config,
+}
+
+/// How a run ended, and how its champion did.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// It holds while the run has this budget and this many rounds, and the sweep this many episodes.
+    pub budget: Option<Steps>,
+    pub rounds: usize,
+    pub episodes: usize,
+    pub unit: String,
+    pub mean: f64,
+    pub sem: f64,
+    pub wins: f64,
+    pub mean_ticks: f64,
+    pub steps: u64,
+    pub seconds: f64,
+    pub ending: Ending,
 }
 
 /// The hardware that a run may have just now.

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Painter, Rect, Ui, lerp, pos2, vec2};
 
 use super::genome::SECTORS;
 use super::physics::Physics;
-use super::sense::{Kind, Vision};
+use super::vision::{Kind, Vision};
 use super::state::Snake;
 use super::think::Activity;
 use crate::render::wiring::{self, Neuron};

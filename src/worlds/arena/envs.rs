@@ -16,7 +16,7 @@ use super::lanes::{LANES, each_lane};
 use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::rules::Rules;
-use super::sense::Vision;
+use super::vision::Vision;
 use super::state::{Arena, Nibble, Snake};
 use super::units::{Point, Turn};
 use crate::env::{Outcome, Step, VecEnv, state};

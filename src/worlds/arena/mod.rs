@@ -34,6 +34,7 @@ mod tables;
 mod think;
 pub mod units;
 mod view;
+mod vision;
 mod world;
 
 pub use auto_reset::AutoReset;
@@ -44,7 +45,7 @@ pub use network::PackedNetwork;
 pub use physics::Physics;
 pub use rules::Rules;
 pub use scene::{scene, segment_colour};
-pub use sense::{Kind, Vision};
+pub use vision::{Kind, Vision};
 pub use state::{Arena, Nibble, Snake};
 pub use stepper::Stepper;
 pub use think::Activity;

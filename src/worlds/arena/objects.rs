@@ -8,16 +8,43 @@ use fearless_simd::{i32x16, mask32x16, prelude::*};
 use super::block::Block;
 use super::genome::SECTORS;
 use super::lanes::{LANES, LaneSet, Points, Row, dot2, floor_sqrt, lanes_of};
-use super::sense::{
-    DISTANCE_SHIFT, FRAME_SHIFT, KIND_BITS, Kind, Optics, ZERO_OFFSET, object_rows, offsets,
-    sector_of,
-};
+use super::vision::{DISTANCE_SHIFT, KIND_BITS, Kind, Optics};
 
+/// Offsets are clamped to this, which is out of sight.
+pub const MAX_OFFSET: i32 = i16::MAX as i32;
+/// Stands in for a zero offset: it points along +x, and its distance rounds to nothing.
+pub const ZERO_OFFSET: i32 = (1 << DISTANCE_SHIFT) - 1;
+/// Bits dropped from an offset rotated into the head's frame, to leave room for a tangent.
+pub const FRAME_SHIFT: u32 = 10;
+pub const TANGENT_BITS: u32 = 11;
+pub const TAN_15: i32 = 549;
+pub const TAN_30: i32 = 1182;
 /// How many rows of objects are sifted at a time.
 const ROWS: usize = 32;
 const PLACES: usize = ROWS * LANES;
 /// More than rounding can take from the dot product of a very near object and a direction.
 const SLACK: i32 = 1 << (FRAME_SHIFT + 2);
+
+/// Rows of objects that a block's snakes might see: the nibbles, and then the body from the neck.
+pub fn object_rows(block: &Block) -> usize {
+    block.nibbles.len() + block.segments.len() - 1
+}
+
+/// One row of objects, as packed offsets from each head. Where a lane has none, it is out of sight.
+#[inline(always)]
+pub fn offsets<S: Simd>(simd: S, block: &Block, optics: &Optics, row: usize) -> i32x16<S> {
+    let (objects, segment) = match block.nibbles.get(row) {
+        Some(nibble) => (&nibble.position, 0),
+        None => (&block.segments[row + 1 - block.nibbles.len()], row + 1 - block.nibbles.len()),
+    };
+    let offset = (objects.load(simd) - block.heads().load(simd)).shifted(optics.offset_shift);
+    let clamped = Points {
+        x: offset.x.max(-MAX_OFFSET).min(MAX_OFFSET),
+        y: offset.y.max(-MAX_OFFSET).min(MAX_OFFSET),
+    };
+    let exists = block.length.load(simd).simd_gt(segment as i32);
+    exists.select(clamped.packed(), i32x16::splat(simd, MAX_OFFSET))
+}
 
 /// The objects that may be in view, from any lanes, with no gaps between them.
 #[derive(Default)]
@@ -99,6 +126,21 @@ impl Shortlist {
 #[inline(always)]
 fn flat(rows: &mut [Row; ROWS]) -> &mut [i32; PLACES] {
     bytemuck::cast_mut(rows)
+}
+
+/// The sector that holds a packed offset from a head that faces some way, and whether any does.
+///
+/// In the head's frame, it is folded into the first 45°, where two tangents part three wedges, and unfolded.
+#[inline(always)]
+fn sector_of<S: Simd>(offset: i32x16<S>, facing: i32x16<S>) -> (i32x16<S>, mask32x16<S>) {
+    let sideways = Points { x: -(facing >> 16), y: facing }.packed();
+    let (ahead, aside) = (dot2(offset, facing), dot2(offset, sideways));
+    let (along, across) = (ahead.abs() >> FRAME_SHIFT, aside.abs() >> FRAME_SHIFT);
+    let (rise, run) = (along.min(across) << TANGENT_BITS, along.max(across));
+    let wedge = -(rise.simd_gt(run * TAN_15).to_vector() + rise.simd_gt(run * TAN_30).to_vector());
+    let wedge = across.simd_gt(along).select(5 - wedge, wedge);
+    let wedge = ahead.simd_lt(0).select(11 - wedge, wedge);
+    (wedge ^ aside >> 31 & (SECTORS as i32 - 1), wedge.simd_lt(SECTORS as i32 / 2))
 }
 
 /// A little more than the field of view: the half planes around the bearings of ±32°, which reach to ±122°.

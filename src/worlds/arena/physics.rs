@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::extra::{ExtraLevels, Gauge};
 use super::network::{Layout, PackedNetwork};
 use super::rules::Rules;
-use super::sense::Optics;
+use super::vision::Optics;
 use super::spec::spec;
 use super::state::{Arena, Nibble, Snake};
 use super::units::{Heading, Health, PIXEL, Point};

@@ -8,7 +8,7 @@ use super::diagram::diagram;
 use super::envs::write_observation;
 use super::network::PackedNetwork;
 use super::physics::Physics;
-use super::sense::Vision;
+use super::vision::Vision;
 use super::state::{Arena, Snake};
 use super::stepper::Stepper;
 use super::units::Turn;

@@ -5,7 +5,7 @@ use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
 
 use super::genome::SECTORS;
 use super::rules::Rules;
-use super::sense::{Kind, Vision};
+use super::vision::{Kind, Vision};
 use super::state::{Arena, Snake};
 use super::units::{PIXEL, Point, RADIUS};
 use crate::render::{Scene, palette};

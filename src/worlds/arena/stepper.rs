@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::batch::{Batch, Handler};
 use super::lanes::LANES;
 use super::physics::Physics;
-use super::sense::Vision;
+use super::vision::Vision;
 use super::state::Arena;
 use super::think::{self, Activity};
 use super::units::Turn;

@@ -17,7 +17,7 @@ use super::network::{
     Layout, MAX_TILES, OUTPUT_BIASES, PackedNetwork, TILE, TILE_WORDS, VISION_WORDS,
 };
 use super::physics::Physics;
-use super::sense::{Kind, Vision};
+use super::vision::{Kind, Vision};
 use super::tables::{FULL_LEVEL, LOGISTIC_BITS, PIECE_SHIFT, PIECES, RISE_BITS, TABLES};
 use super::units::Turn;
 use crate::env::Topology;

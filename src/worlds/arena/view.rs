@@ -9,7 +9,7 @@ use super::network::PackedNetwork;
 use super::physics::Physics;
 use super::player::{self, Player};
 use super::scene::{scene, segment_colour};
-use super::sense::Kind;
+use super::vision::Kind;
 use super::state::{Arena, Snake};
 use super::stepper::Stepper;
 use super::units::Turn;

@@ -15,7 +15,7 @@ use super::physics::{Field, TOP_SPEED, Tank};
 
 pub type Rng = Xoshiro256PlusPlus;
 
-pub const RADAR_RANGE: f64 = 1200.0;
+const RADAR_RANGE: f64 = 1200.0;
 const RAM_DAMAGE: f64 = 0.6;
 /// Both tanks are drained once this many turns have passed since they last lost `IDLE_ENERGY` between them.
 const IDLE_TURNS: u32 = 450;

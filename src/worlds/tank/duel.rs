@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::battle::{Battle, IDLE_ENERGY, Rng};
 use super::physics::{FULL_ENERGY, Field, Remainders, Tank};
-use super::pilot::{Controls, Pilot};
+use super::interface::{Controls, Interface};
 use super::program::Program;
 use super::robots::{Memory, Robot};
 use crate::env::{Ending, EndingSpec, Outcome};
@@ -18,48 +18,48 @@ pub const ENDINGS: [EndingSpec; 2] =
 
 /// Who is to drive a tank.
 #[derive(Clone)]
-pub enum Entrant {
+pub enum Player {
     Robot(Robot),
     /// With no actor, its actions come from outside.
-    Pilot(Controls, Option<Actor>),
+    Policy(Controls, Option<Actor>),
 }
 
-impl Entrant {
+impl Player {
     pub fn into_actor(self) -> Option<Actor> {
-        if let Self::Pilot(_, actor) = self { actor } else { None }
+        if let Self::Policy(_, actor) = self { actor } else { None }
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Driver {
+pub enum Controller {
     Robot(Program),
-    Pilot(Pilot),
+    Policy(Interface),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Duel {
     pub battle: Battle,
-    pub drivers: [Driver; 2],
+    pub controllers: [Controller; 2],
     rng: Rng,
-    /// Those of the pilots that decide for themselves.
+    /// Those of the interfaces that decide for themselves.
     #[serde(skip)]
     pub actors: [Option<Actor>; 2],
 }
 
 impl Duel {
     /// A round of a long battle. What Robocode carries over from the round before is drawn at random.
-    /// A pilot on side 0 has made its opening sweep.
-    pub fn new(field: Field, entrants: [Entrant; 2], seed: u64) -> Result<Self> {
+    /// An interface on side 0 has made its opening sweep.
+    pub fn new(field: Field, players: [Player; 2], seed: u64) -> Result<Self> {
         let mut rng = Rng::seed_from_u64(seed);
         let starts = Battle::random_starts(field, &mut rng);
         let memories = [(); 2].map(|()| Memory::new(rng.random_range(0..4), Remainders::default()));
         let idle_pool = IDLE_ENERGY * rng.random::<f64>();
-        let mut duel = Self::from_starts(field, entrants, starts, memories, rng);
+        let mut duel = Self::from_starts(field, players, starts, memories, rng);
         duel.battle.idle_pool = idle_pool;
         if let Some(actor) = &mut duel.actors[0] {
             actor.reseed(seed);
         }
-        while matches!(&duel.drivers[0], Driver::Pilot(pilot) if !pilot.is_ready) {
+        while matches!(&duel.controllers[0], Controller::Policy(interface) if !interface.is_ready) {
             duel.step()?;
         }
         Ok(duel)
@@ -68,21 +68,21 @@ impl Duel {
     /// A round that is about to play its first turn.
     pub fn from_starts(
         field: Field,
-        entrants: [Entrant; 2],
+        players: [Player; 2],
         starts: [(DVec2, f64); 2],
         memories: [Memory; 2],
         rng: Rng,
     ) -> Self {
         let tanks = [0, 1].map(|side| {
-            let is_basic = matches!(entrants[side], Entrant::Robot(robot) if !robot.is_advanced());
+            let is_basic = matches!(players[side], Player::Robot(robot) if !robot.is_advanced());
             Tank::new(starts[side].0, starts[side].1, !is_basic)
         });
-        let drivers = [0, 1].map(|side| match entrants[side] {
-            Entrant::Robot(robot) => Driver::Robot(Program::new(robot, memories[side])),
-            Entrant::Pilot(controls, _) => Driver::Pilot(Pilot::new(controls, &field)),
+        let controllers = [0, 1].map(|side| match players[side] {
+            Player::Robot(robot) => Controller::Robot(Program::new(robot, memories[side])),
+            Player::Policy(controls, _) => Controller::Policy(Interface::new(controls, &field)),
         });
-        let (battle, actors) = (Battle::new(field, tanks), entrants.map(Entrant::into_actor));
-        let mut duel = Self { battle, drivers, rng, actors };
+        let (battle, actors) = (Battle::new(field, tanks), players.map(Player::into_actor));
+        let mut duel = Self { battle, controllers, rng, actors };
         duel.deliver_events();
         duel
     }
@@ -99,17 +99,17 @@ impl Duel {
 
     pub fn deliver_events(&mut self) {
         let Battle { tanks, field, turn, .. } = &mut self.battle;
-        for (driver, tank) in self.drivers.iter_mut().zip(tanks).filter(|(_, tank)| tank.is_alive) {
-            match driver {
-                Driver::Robot(program) => program.run(tank, field, *turn),
-                Driver::Pilot(pilot) => pilot.watch(tank, *turn),
+        for (controller, tank) in self.controllers.iter_mut().zip(tanks).filter(|(_, tank)| tank.is_alive) {
+            match controller {
+                Controller::Robot(program) => program.run(tank, field, *turn),
+                Controller::Policy(interface) => interface.watch(tank, *turn),
             }
         }
     }
 
     fn decide(&mut self, side: usize) -> Result<()> {
-        let (Driver::Pilot(pilot @ Pilot { is_ready: true, .. }), Some(actor)) =
-            (&mut self.drivers[side], &mut self.actors[side])
+        let (Controller::Policy(interface @ Interface { is_ready: true, .. }), Some(actor)) =
+            (&mut self.controllers[side], &mut self.actors[side])
         else {
             return Ok(());
         };
@@ -119,25 +119,25 @@ impl Duel {
         }
         let (Battle { tanks, field, turn, .. }, room) =
             (&mut self.battle, &mut [0.0; Controls::MOST_INPUTS]);
-        let action = actor.choose(pilot.observe(&tanks[side], field, *turn, room))?;
-        pilot.act(action, &mut tanks[side], field, *turn);
+        let action = actor.choose(interface.observe(&tanks[side], field, *turn, room))?;
+        interface.act(action, &mut tanks[side], field, *turn);
         Ok(())
     }
 
-    /// What a pilot on side 0 sees, at the start of some room. A robot has no observation.
+    /// What an interface on side 0 sees, at the start of some room. A robot has no observation.
     pub fn observe<'a>(&self, room: &'a mut [f32]) -> &'a [f32] {
         let Battle { tanks, field, turn, .. } = &self.battle;
-        match &self.drivers[0] {
-            Driver::Pilot(pilot) => pilot.observe(&tanks[0], field, *turn, room),
-            Driver::Robot(_) => &[],
+        match &self.controllers[0] {
+            Controller::Policy(interface) => interface.observe(&tanks[0], field, *turn, room),
+            Controller::Robot(_) => &[],
         }
     }
 
-    /// Gives that pilot its action for the next turn.
+    /// Gives that interface its action for the next turn.
     pub fn act(&mut self, action: usize) {
         let Battle { tanks, field, turn, .. } = &mut self.battle;
-        if let Driver::Pilot(pilot) = &mut self.drivers[0] {
-            pilot.act(action, &mut tanks[0], field, *turn);
+        if let Controller::Policy(interface) = &mut self.controllers[0] {
+            interface.act(action, &mut tanks[0], field, *turn);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::duel::{Driver, Duel, Entrant};
+use super::duel::{Controller, Duel, Player};
 use super::world::TankWorld;
 use crate::env::{Env, Outcome};
 
@@ -20,7 +20,7 @@ pub struct TankEnv {
 impl TankEnv {
     pub fn new(world: &TankWorld, seed: u64) -> Self {
         let duel =
-            world.duel(Entrant::Pilot(world.controls, None), seed).expect(NO_FOREIGN_OPPONENT);
+            world.duel(Player::Policy(world.controls, None), seed).expect(NO_FOREIGN_OPPONENT);
         Self { duel, opponent: world.opponent_of(seed), world: Some(world.clone()) }
     }
 }
@@ -44,19 +44,19 @@ impl Env for TankEnv {
 
     fn restore(mut self, new: Self) -> Option<Self> {
         let world = new.world?;
-        let opponent = world.opponents.get(self.opponent)?.entrant.clone();
-        let is_driven_by =
-            |side: usize, entrant: &Entrant| match (&self.duel.drivers[side], entrant) {
-                (Driver::Pilot(pilot), Entrant::Pilot(controls, _)) => {
-                    pilot.controls() == *controls
+        let opponent = world.opponents.get(self.opponent)?.player.clone();
+        let is_played_by =
+            |side: usize, player: &Player| match (&self.duel.controllers[side], player) {
+                (Controller::Policy(interface), Player::Policy(controls, _)) => {
+                    interface.controls() == *controls
                 }
-                (driver, entrant) => {
-                    matches!((driver, entrant), (Driver::Robot(_), Entrant::Robot(_)))
+                (controller, player) => {
+                    matches!((controller, player), (Controller::Robot(_), Player::Robot(_)))
                 }
             };
         let is_valid = self.duel.battle.is_valid(world.field)
-            && is_driven_by(0, &Entrant::Pilot(world.controls, None))
-            && is_driven_by(1, &opponent);
+            && is_played_by(0, &Player::Policy(world.controls, None))
+            && is_played_by(1, &opponent);
         (self.duel.actors[1], self.world) = (opponent.into_actor(), Some(world));
         is_valid.then_some(self)
     }

@@ -3,11 +3,11 @@
 use egui::{InputState, Key, Pos2, Response, Ui, Vec2};
 use glam::DVec2;
 
-use super::duel::{Driver, Duel};
+use super::duel::{Controller, Duel};
 use super::full::{HEAVY, LIGHT, STRIDE};
 use super::geometry::{degrees, direction, relative};
 use super::physics::{BODY_RATE, Tank};
-use super::pilot::{Controls, Pilot};
+use super::interface::{Controls, Interface};
 use super::scene::{self, COLOURS, Traces};
 use super::world::TankWorld;
 use crate::backend::SimdLevel;
@@ -53,7 +53,7 @@ impl Wishes {
 struct Person {
     wishes: Wishes,
     actor: Option<Actor>,
-    robot: Option<Driver>,
+    robot: Option<Controller>,
 }
 
 pub struct TankEpisode {
@@ -66,7 +66,7 @@ pub struct TankEpisode {
 
 impl TankEpisode {
     pub fn new(world: &TankWorld, policy: &Policy, seed: u64) -> Result<Self> {
-        let duel = world.duel(world.entrant(policy, SimdLevel::best())?, seed)?;
+        let duel = world.duel(world.player(policy, SimdLevel::best())?, seed)?;
         let player = if let Network::Script(name) = policy.network() { name } else { "model" };
         let names = [player, &world.opponents[world.opponent_of(seed)].name].map(String::from);
         Ok(Self {
@@ -164,20 +164,20 @@ impl Episode for TankEpisode {
         }
     }
 
-    /// A pilot stays at work beside a person, for its radar.
+    /// An interface stays at work beside a person, for its radar.
     fn set_manual(&mut self, is_manual: bool) {
-        let Duel { battle, drivers: [driver, _], actors: [actor, _], .. } = &mut self.duel;
+        let Duel { battle, controllers: [controller, _], actors: [actor, _], .. } = &mut self.duel;
         if let Some(person) = self.person.take() {
             *actor = person.actor;
             if let Some(robot) = person.robot {
-                (*driver, battle.tanks[0].freedoms) = (robot, Default::default());
+                (*controller, battle.tanks[0].freedoms) = (robot, Default::default());
             }
         }
         if is_manual {
-            let robot = matches!(driver, Driver::Robot(_)).then(|| {
-                let mut pilot = Pilot::new(Controls::Full, &battle.field);
-                pilot.watch(&mut battle.tanks[0], 0);
-                std::mem::replace(driver, Driver::Pilot(pilot))
+            let robot = matches!(controller, Controller::Robot(_)).then(|| {
+                let mut interface = Interface::new(Controls::Full, &battle.field);
+                interface.watch(&mut battle.tanks[0], 0);
+                std::mem::replace(controller, Controller::Policy(interface))
             });
             self.person = Some(Person { wishes: Wishes::default(), actor: actor.take(), robot });
         }

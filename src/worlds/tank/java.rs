@@ -1,9 +1,9 @@
-//! A policy as the source of one Robocode robot. The templates beside this file are its pilot, in Java.
+//! A policy as the source of one Robocode robot. The templates beside this file are its interface, in Java.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::physics::{BODY_RATE, FULL_ENERGY, TOP_SPEED};
-use super::pilot::Controls;
+use super::interface::Controls;
 use super::{article, bullet, full, geometry, track};
 use crate::error::{Error, Result};
 use crate::policy::mlp::Activation;
@@ -39,7 +39,7 @@ pub fn robot(policy: &Policy, controls: Controls, name: &str) -> Result<String> 
     if data.0.len() > MAX_BYTES {
         return refuse("the model is too large for a Java class");
     }
-    let pilot = match controls {
+    let interface = match controls {
         Controls::Article => include_str!("java/Article.java"),
         Controls::Full => include_str!("java/Full.java"),
     };
@@ -47,7 +47,7 @@ pub fn robot(policy: &Policy, controls: Controls, name: &str) -> Result<String> 
     let lines: String = data.0.chunks(LINE / 4 * 3).map(quote).collect();
     let parts = [
         ("    // CONSTANTS\n", &*constants(controls)),
-        ("    // PILOT\n", pilot),
+        ("    // INTERFACE\n", interface),
         ("    // CHOOSER\n", chooser),
         ("        // DATA\n", &lines),
         ("ROBOT_NAME", name),

@@ -1,6 +1,6 @@
 //! A duel of two tanks under the rules of Robocode 1.9.3.9, against its sample robots or a trained tank.
 //!
-//! A *battle* is the physics. Each tank has a *driver*: a sample robot's program, or a *pilot*, which
+//! A *battle* is the physics. Each tank has a *controller*: a sample robot's program, or a policy's *interface*, which
 //! turns a policy's actions into orders under one of two sets of [`Controls`].
 
 mod article;
@@ -15,7 +15,7 @@ mod geometry;
 mod java;
 mod opponent;
 mod physics;
-mod pilot;
+mod interface;
 mod program;
 mod reward;
 mod robots;
@@ -27,7 +27,7 @@ mod track;
 mod world;
 
 pub use opponent::{Opponent, Opponents};
-pub use pilot::Controls;
+pub use interface::Controls;
 pub use reward::Reward;
 pub use rules::TankRules;
 pub(super) use world::KIND;

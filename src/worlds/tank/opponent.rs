@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
-use super::duel::Entrant;
-use super::pilot::Controls;
+use super::duel::Player;
+use super::interface::Controls;
 use super::robots::Robot;
 use crate::error::{Error, Result, check_range};
 use crate::policy::{Actor, Network, Policy};
@@ -34,7 +34,7 @@ pub enum Opponents {
 /// An opponent that is ready to fight.
 pub struct Rival {
     pub name: String,
-    pub entrant: Entrant,
+    pub player: Player,
 }
 
 impl Opponents {
@@ -54,12 +54,12 @@ impl Opponents {
 
 impl Opponent {
     fn rival(&self) -> Result<Rival> {
-        let (name, entrant) = match self {
-            Self::Robot(name) => (name, robot(name).map(Entrant::Robot)),
-            Self::Model(model) => (&model.name, model.policy().and_then(|policy| pilot(&policy))),
+        let (name, player) = match self {
+            Self::Robot(name) => (name, robot(name).map(Player::Robot)),
+            Self::Model(model) => (&model.name, model.policy().and_then(|policy| of_model(&policy))),
         };
         let explain = |problem| Error::Invalid(format!("`tank.opponent` has `{name}`: {problem}"));
-        Ok(Rival { name: name.clone(), entrant: entrant.map_err(explain)? })
+        Ok(Rival { name: name.clone(), player: player.map_err(explain)? })
     }
 }
 
@@ -70,13 +70,13 @@ pub fn robot(name: &str) -> Result<Robot> {
 }
 
 /// It has whichever controls it fits.
-fn pilot(policy: &Policy) -> Result<Entrant> {
+fn of_model(policy: &Policy) -> Result<Player> {
     if let Network::Onnx(_) = policy.network() {
         let problem = "a model from elsewhere may round otherwise on another CPU, so it can play, but not be played against";
         return Err(Error::Invalid(problem.into()));
     }
     let fitted = Controls::ALL.into_iter().find_map(|controls| {
-        Some(Entrant::Pilot(controls, Some(Actor::new(policy, &controls.spec()).ok()?)))
+        Some(Player::Policy(controls, Some(Actor::new(policy, &controls.spec()).ok()?)))
     });
     fitted.ok_or_else(|| Error::Invalid("expected a model of a tank".into()))
 }

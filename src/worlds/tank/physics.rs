@@ -13,7 +13,7 @@ pub const FULL_ENERGY: f64 = 100.0;
 pub const TOP_SPEED: f64 = 8.0;
 /// The most that each part turns in a turn. The body's is for a tank at rest.
 pub const BODY_RATE: f64 = radians(10.0);
-pub const GUN_RATE: f64 = radians(20.0);
+const GUN_RATE: f64 = radians(20.0);
 const RADAR_RATE: f64 = radians(45.0);
 const FIRST_HEAT: f64 = 3.0;
 /// What Robocode takes for no difference.

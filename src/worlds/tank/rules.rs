@@ -7,7 +7,7 @@ use strum::VariantNames;
 use super::duel::ENDINGS;
 use super::opponent::Opponents;
 use super::physics::Field;
-use super::pilot::Controls;
+use super::interface::Controls;
 use super::reward::Reward;
 use super::robots::Robot;
 use super::{article, full};

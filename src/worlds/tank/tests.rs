@@ -8,10 +8,10 @@ use rand::SeedableRng;
 use serde_json::{Value, json};
 
 use super::battle::{Battle, Rng};
-use super::duel::{Driver, Duel, Entrant};
+use super::duel::{Controller, Duel, Player};
 use super::event::{Event, Scan};
 use super::physics::{Field, Remainders, Tank};
-use super::pilot::Controls;
+use super::interface::Controls;
 use super::reward::Reward;
 use super::robots::Memory;
 use super::rules::TankRules;
@@ -174,7 +174,7 @@ fn replay(duel: &mut Duel, round: &Value, learner: &mut Learner) -> Option<Strin
     let (mut checks, mut reward) = (round["checks"].as_array().unwrap().iter(), 0.0);
     learner.last = None;
     while !duel.battle.is_over() {
-        if matches!(&duel.drivers[0], Driver::Pilot(pilot) if pilot.is_ready) {
+        if matches!(&duel.controllers[0], Controller::Policy(interface) if interface.is_ready) {
             learner.decide(duel, reward);
         }
         let measure = Reward::Article.measure(&duel.battle);
@@ -201,10 +201,10 @@ fn replay(duel: &mut Duel, round: &Value, learner: &mut Learner) -> Option<Strin
 fn the_sample_robots_and_the_learner_play_their_recorded_rounds() {
     let (mut rounds, mut differing) = (0, Vec::new());
     for battle in lines(include_str!("../../../tests/data/robocode/samples.jsonl")) {
-        let entrants = [0, 1].map(|side| {
+        let players = [0, 1].map(|side| {
             match battle["tanks"][side].as_str().unwrap().to_lowercase().parse() {
-                Ok(robot) => Entrant::Robot(robot),
-                Err(_) => Entrant::Pilot(Controls::Article, None),
+                Ok(robot) => Player::Robot(robot),
+                Err(_) => Player::Policy(Controls::Article, None),
             }
         });
         let mut learner = Learner { table: vec![[0.0; 6]; 1280], random: 12345, last: None };
@@ -212,13 +212,13 @@ fn the_sample_robots_and_the_learner_play_their_recorded_rounds() {
         for round in battle["rounds"].as_array().unwrap() {
             let rng = Rng::seed_from_u64(0);
             let mut duel =
-                Duel::from_starts(field(), entrants.clone(), starts(round), memories, rng);
+                Duel::from_starts(field(), players.clone(), starts(round), memories, rng);
             duel.battle.idle_pool = idle_pool;
             let difference = replay(&mut duel, round, &mut learner);
             differing
                 .extend(difference.map(|difference| format!("{}: {difference}", battle["tanks"])));
-            for (side, driver) in duel.drivers.iter().enumerate() {
-                if let Driver::Robot(program) = driver {
+            for (side, controller) in duel.controllers.iter().enumerate() {
+                if let Controller::Robot(program) = controller {
                     let Memory { corner, saved, .. } = program.memory;
                     memories[side] =
                         Memory::new(corner + u8::from(!duel.battle.tanks[side].is_alive), saved);
@@ -243,10 +243,10 @@ fn nine_pairings_come_out_as_they_do_in_robocode() {
         csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect();
     assert_eq!(rows.len(), 9);
     for row in rows {
-        let entrants =
-            ["a", "b"].map(|side| Entrant::Robot(row[side].to_lowercase().parse().unwrap()));
+        let players =
+            ["a", "b"].map(|side| Player::Robot(row[side].to_lowercase().parse().unwrap()));
         let play = |seed| {
-            let mut duel = Duel::new(field(), entrants.clone(), seed).unwrap();
+            let mut duel = Duel::new(field(), players.clone(), seed).unwrap();
             while !duel.battle.is_over() {
                 duel.step().unwrap();
             }

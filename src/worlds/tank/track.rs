@@ -1,4 +1,4 @@
-//! What a pilot knows of the enemy from its scans, and where it expects it to be.
+//! What an interface knows of the enemy from its scans, and where it expects it to be.
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};

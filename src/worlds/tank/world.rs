@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use egui::Vec2;
 
-use super::duel::{Duel, Entrant};
+use super::duel::{Duel, Player};
 use super::env::TankEnv;
 use super::episode::TankEpisode;
 use super::java;
 use super::opponent::{self, Opponent, Opponents, Rival};
 use super::physics::Field;
-use super::pilot::Controls;
+use super::interface::Controls;
 use super::reward::Reward;
 use super::rules::TankRules;
 use super::scene::{self, Traces};
@@ -52,18 +52,18 @@ impl TankWorld {
         self.spec().opponent_of(seed)
     }
 
-    pub(super) fn duel(&self, player: Entrant, seed: u64) -> Result<Duel> {
+    pub(super) fn duel(&self, player: Player, seed: u64) -> Result<Duel> {
         Duel::new(
             self.field,
-            [player, self.opponents[self.opponent_of(seed)].entrant.clone()],
+            [player, self.opponents[self.opponent_of(seed)].player.clone()],
             seed,
         )
     }
 
-    pub(super) fn entrant(&self, policy: &Policy, simd: SimdLevel) -> Result<Entrant> {
+    pub(super) fn player(&self, policy: &Policy, simd: SimdLevel) -> Result<Player> {
         Ok(match policy.network() {
-            Network::Script(name) => Entrant::Robot(opponent::robot(name)?),
-            _ => Entrant::Pilot(
+            Network::Script(name) => Player::Robot(opponent::robot(name)?),
+            _ => Player::Policy(
                 self.controls,
                 Some(Actor::with_simd(policy, &self.spec(), simd.level())?),
             ),
@@ -148,7 +148,7 @@ impl World for TankWorld {
         let (world, simd) = (self.clone(), cpu.simd());
         let accepts = |policy: &Policy| !matches!(policy.network(), Network::Onnx(_));
         let play =
-            move |policy: &Policy, seed| world.duel(world.entrant(policy, simd)?, seed)?.play();
+            move |policy: &Policy, seed| world.duel(world.player(policy, simd)?, seed)?.play();
         Ok(Some(Box::new(WholeEpisodes::new(cpu, accepts, play))))
     }
 

@@ -83,7 +83,7 @@ public class ROBOT_NAME extends AdvancedRobot {
         return best;
     }
 
-    // PILOT
+    // INTERFACE
 
     // CHOOSER
 

@@ -6,7 +6,7 @@ use crate::arena::engine::gpu::DIRECTION_BITS;
 use crate::arena::lanes::LANES;
 use crate::arena::network::{self, TILE};
 use crate::arena::{Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
-use crate::arena::{extra, inertia, motion, nibbles, physics, rng, sense, tables, think, units};
+use crate::arena::{extra, inertia, motion, nibbles, physics, rng, objects, sense, vision, tables, think, units};
 use crate::backend::ResidentTuning;
 use crate::env::{ExtraInput, Topology};
 use crate::worlds::snake::Death;
@@ -110,21 +110,21 @@ fn sensing(physics: &Physics, lanes: usize) -> String {
         ("PIECE_SHIFT", tables::PIECE_SHIFT),
         ("LOGISTIC_BITS", tables::LOGISTIC_BITS),
         ("RISE_BITS", tables::RISE_BITS),
-        ("KIND_BITS", sense::KIND_BITS),
-        ("DISTANCE_SHIFT", sense::DISTANCE_SHIFT),
-        ("FRAME_SHIFT", sense::FRAME_SHIFT),
-        ("TANGENT_BITS", sense::TANGENT_BITS),
+        ("KIND_BITS", vision::KIND_BITS),
+        ("DISTANCE_SHIFT", vision::DISTANCE_SHIFT),
+        ("FRAME_SHIFT", objects::FRAME_SHIFT),
+        ("TANGENT_BITS", objects::TANGENT_BITS),
         ("WALL_BITS", sense::WALL_BITS),
-        ("LEVEL_BITS", sense::LEVEL_BITS),
+        ("LEVEL_BITS", vision::LEVEL_BITS),
         ("GAIN_BITS", think::GAIN_BITS),
         ("OFFSET_SHIFT", optics.offset_shift),
     ];
     let values = [
         ("BODY", Kind::Body as i32),
         ("NIBBLE", Kind::Nibble as i32),
-        ("ZERO_OFFSET", sense::ZERO_OFFSET),
-        ("TAN_15", sense::TAN_15),
-        ("TAN_30", sense::TAN_30),
+        ("ZERO_OFFSET", objects::ZERO_OFFSET),
+        ("TAN_15", objects::TAN_15),
+        ("TAN_30", objects::TAN_30),
         ("MAX_SUM", think::MAX_SUM),
         ("TURN_GAIN", think::TURN_GAIN),
         ("FULL_TURN", Turn::FULL),
@@ -178,7 +178,7 @@ fn moving(physics: &Physics) -> String {
         ("REACH", units::REACH),
         ("WALL_MARGIN", units::WALL_MARGIN),
         ("MAX_DRIFT", units::MAX_DRIFT),
-        ("MAX_OFFSET", sense::MAX_OFFSET),
+        ("MAX_OFFSET", objects::MAX_OFFSET),
         ("MIN_AXIS", motion::MIN_AXIS),
         ("MAX_AXIS", motion::MAX_AXIS),
         ("BOUNCE_MARGIN", nibbles::BOUNCE_MARGIN),

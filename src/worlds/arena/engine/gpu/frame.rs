@@ -7,7 +7,7 @@ use crate::arena::batch::Batch;
 use crate::arena::engine::device::Kernel;
 use crate::arena::lanes::{LANES, Row};
 use crate::arena::tables::DIRECTIONS;
-use crate::arena::{Physics, sense};
+use crate::arena::{Physics, objects};
 use crate::error::Result;
 
 /// A direction fits this many bits, and a slot has the rest of the word.
@@ -50,7 +50,7 @@ impl Frame {
         self.headers.clear();
         self.objects.clear();
         for (block, slots) in batch.blocks().iter().zip(slots) {
-            let rows = if block.living == 0 { 0 } else { sense::object_rows(block) };
+            let rows = if block.living == 0 { 0 } else { objects::object_rows(block) };
             self.headers.push(Header {
                 first_row: self.objects.len() as u32,
                 rows: rows as u32,
@@ -62,7 +62,7 @@ impl Frame {
                 }),
             });
             dispatch!(batch.level, simd => for row in 0..rows {
-                self.objects.push(Row::of(sense::offsets(simd, block, &physics.optics, row)));
+                self.objects.push(Row::of(objects::offsets(simd, block, &physics.optics, row)));
             });
             if physics.layout.extra_words() > 0 {
                 self.objects.push(block.extra_inputs(physics));

@@ -34,14 +34,14 @@ enum State {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pilot {
+pub struct Interface {
     state: State,
     pub track: Track,
     /// A round opens with a full sweep of the radar, during which nothing is decided.
     pub is_ready: bool,
 }
 
-impl Pilot {
+impl Interface {
     pub fn new(controls: Controls, field: &Field) -> Self {
         let (state, track) = match controls {
             Controls::Article => {
