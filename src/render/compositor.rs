@@ -1,7 +1,9 @@
 //! A whole frame: the world, with egui's panels over it.
 
+use egui::emath::TSTransform;
 use egui::epaint::textures::TexturesDelta;
-use egui::{ClippedPrimitive, Context, FullOutput, Rect};
+use egui::{ClippedPrimitive, Context, FullOutput, PaintCallbackInfo, Painter, Rect};
+use egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 
 use super::renderer::Renderer;
 use super::{Camera, Scene};
@@ -33,6 +35,22 @@ impl Overlay {
     }
 }
 
+/// Shapes in a panel, in points. On a software adapter they cost a fraction of what egui's own thin lines do.
+struct PanelShapes(Scene);
+
+impl CallbackTrait for PanelShapes {
+    fn paint(&self, info: PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+        let renderer: &Renderer = resources.get().expect("a compositor has one");
+        let size = info.screen_size_px.map(|side| side as f32).into();
+        renderer.draw_shapes(pass, size, TSTransform::from_scaling(info.pixels_per_point), &self.0);
+    }
+}
+
+/// Adds some shapes to a panel, in its points.
+pub fn paint(painter: &Painter, scene: Scene) {
+    painter.add(Callback::new_paint_callback(painter.clip_rect(), PanelShapes(scene)));
+}
+
 pub struct Compositor {
     world: Renderer,
     panels: egui_wgpu::Renderer,
@@ -41,10 +59,10 @@ pub struct Compositor {
 impl Compositor {
     pub fn new(gpu: &Device, format: wgpu::TextureFormat) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        Self {
-            world: Renderer::new(&gpu.device, format),
-            panels: egui_wgpu::Renderer::new(&gpu.device, format, options),
-        }
+        let world = Renderer::new(&gpu.device, format);
+        let mut panels = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        panels.callback_resources.insert(world.clone());
+        Self { world, panels }
     }
 
     /// Submits a frame. With nothing to draw on, it still keeps the glyphs that later frames need.

@@ -3,7 +3,7 @@
 use egui::{Align2, Painter, Rect, Ui, lerp, pos2, vec2};
 use fearless_simd::Level;
 
-use super::wiring::{self, Neuron};
+use super::wiring::{self, Neuron, Wiring};
 use super::{palette, theme};
 use crate::env::{Actions, Observations, Spec, counted};
 use crate::error::Result;
@@ -73,12 +73,13 @@ fn draw(
         }
         None => vec![(influences(spec, actor, observation)?, 0.0)],
     };
+    let mut shapes = Wiring::default();
     for (wires, floor) in sets {
         let wires =
             wires.into_iter().map(|(from, to, weight)| (&neurons[from], &neurons[to], weight));
-        wiring::wires(painter, &Vec::from_iter(wires), floor);
+        shapes.wires(&Vec::from_iter(wires), floor);
     }
-    neurons.iter().for_each(|neuron| neuron.draw(painter));
+    shapes.paint(painter, &neurons);
     Ok(())
 }
 

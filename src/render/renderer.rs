@@ -1,6 +1,7 @@
 //! The pipeline that draws a scene.
 
 use bytemuck::{Pod, Zeroable};
+use egui::emath::TSTransform;
 use egui::emath::{Pos2, Rect, Vec2, vec2};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
@@ -21,6 +22,7 @@ struct View {
 
 /// Draws scenes into textures of one format, which must not be an `Srgb` one: colours are blended
 /// as they are stored.
+#[derive(Clone)]
 pub struct Renderer {
     device: wgpu::Device,
     pipeline: wgpu::RenderPipeline,
@@ -93,11 +95,19 @@ impl Renderer {
         });
         let target_size = vec2(target.width() as f32, target.height() as f32);
         let visible = viewport.intersect(Rect::from_min_size(Pos2::ZERO, target_size));
-        if !visible.is_positive() || scene.shapes.is_empty() {
-            return pass;
+        if visible.is_positive() {
+            let [x, y, width, height] = [visible.left(), visible.top(), visible.width(), visible.height()].map(|pixels| pixels as u32);
+            pass.set_scissor_rect(x, y, width, height);
+            self.draw_shapes(&mut pass, target_size, camera.transform(viewport), scene);
         }
+        pass
+    }
 
-        let transform = camera.transform(viewport);
+    /// `transform` leads from the scene to the target's pixels.
+    pub fn draw_shapes(&self, pass: &mut wgpu::RenderPass, target_size: Vec2, transform: TSTransform, scene: &Scene) {
+        if scene.shapes.is_empty() {
+            return;
+        }
         let view = View {
             origin: transform.translation,
             target_size,
@@ -119,14 +129,8 @@ impl Renderer {
             0,
             buffer(bytemuck::cast_slice(&scene.shapes), wgpu::BufferUsages::VERTEX).slice(..),
         );
-        pass.set_scissor_rect(
-            visible.left() as u32,
-            visible.top() as u32,
-            visible.width() as u32,
-            visible.height() as u32,
-        );
+        pass.set_viewport(0.0, 0.0, target_size.x, target_size.y, 0.0, 1.0);
         pass.draw(0..4, 0..scene.shapes.len() as u32);
-        pass
     }
 }
 

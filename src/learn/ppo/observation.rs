@@ -28,8 +28,9 @@ impl Observation {
     /// Each is about as large as 1.
     pub fn features(&self) -> [f32; FEATURES] {
         let mut features = [0.0; FEATURES];
-        features[..INPUTS]
-            .copy_from_slice(&self.seen.map(|level| f32::from(level) / f32::from(u8::MAX)));
+        for (feature, &level) in features.iter_mut().zip(&self.seen) {
+            *feature = f32::from(level) / f32::from(u8::MAX);
+        }
         features[INPUTS..].copy_from_slice(&self.unseen);
         features
     }

@@ -7,7 +7,7 @@ use super::physics::Physics;
 use super::vision::{Kind, Vision};
 use super::state::Snake;
 use super::think::Activity;
-use crate::render::wiring::{self, Neuron};
+use crate::render::wiring::{self, Neuron, Wiring};
 use crate::render::{network, theme};
 
 /// Room for the names beside the inputs and the outputs, in points.
@@ -39,13 +39,14 @@ pub fn diagram(
         |layer: usize| ((layer + 1) as f32 / (activity.hidden.len() + 1) as f32).powf(0.85);
     layers.extend(activity.hidden.iter().enumerate().map(|(at, it)| hidden(area, across(at), it)));
     layers.push(outputs(&painter, area, activity));
+    let mut shapes = Wiring::default();
     for (pair, neurons) in layers.windows(2).zip(snake.network.source().layers()) {
         let wires = pair[1].iter().zip(neurons).flat_map(|(to, (weights, _))| {
             pair[0].iter().zip(weights).map(move |(from, &weight)| (from, to, weight.into()))
         });
-        wiring::wires(&painter, &wires.collect::<Vec<_>>(), 0.0);
+        shapes.wires(&wires.collect::<Vec<_>>(), 0.0);
     }
-    layers.iter().flatten().for_each(|neuron| neuron.draw(&painter));
+    shapes.paint(&painter, layers.iter().flatten());
     let (corner, turn) = (whole.right_bottom() - vec2(8.0, 6.0), activity.turn.share());
     wiring::label(
         &painter,
