@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::observations::{Encoding, Observations};
 use super::outcome::{Ending, EndingSpec};
-use super::words::{Figure, counted};
 use super::topology::Topology;
+use super::words::{Figure, counted};
 use crate::error::{Error, Result, check_range};
 
 /// What a player can do in a step, by name.

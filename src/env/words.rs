@@ -27,4 +27,3 @@ pub(crate) fn counted(amount: impl std::fmt::Display, plural: &str) -> String {
         amount => format!("{amount} {plural}"),
     }
 }
-

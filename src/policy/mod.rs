@@ -13,7 +13,6 @@ pub(crate) mod table;
 #[cfg(doc)]
 use crate::env::Spec;
 pub use actor::Actor;
-pub(crate) use table::first_maximum;
 pub(crate) use byte_network::{ACTION_GAIN, WEIGHT_UNIT};
 pub use byte_network::{ByteNetwork, Shape};
 pub use mlp::Mlp;
@@ -21,6 +20,7 @@ pub use neat::{Link, NeatGenome, NeatNetwork, Node};
 pub use network::{Network, Policy, PolicyKind};
 pub use onnx::{OnnxModel, to_onnx};
 pub use table::QTable;
+pub(crate) use table::first_maximum;
 
 use crate::env::counted;
 

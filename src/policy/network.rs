@@ -186,8 +186,7 @@ impl Policy {
                     .then(|| format!("the scripted player `{name}`"));
             }
         };
-        ([inputs, outputs] != spec.widths())
-            .then(|| super::widths_in_words([inputs, outputs]))
+        ([inputs, outputs] != spec.widths()).then(|| super::widths_in_words([inputs, outputs]))
     }
 
     /// Fails unless it fits a world's spaces.

@@ -39,7 +39,12 @@ impl Overlay {
 struct PanelShapes(Scene);
 
 impl CallbackTrait for PanelShapes {
-    fn paint(&self, info: PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+    fn paint(
+        &self,
+        info: PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        resources: &CallbackResources,
+    ) {
         let renderer: &Renderer = resources.get().expect("a compositor has one");
         let size = info.screen_size_px.map(|side| side as f32).into();
         renderer.draw_shapes(pass, size, TSTransform::from_scaling(info.pixels_per_point), &self.0);

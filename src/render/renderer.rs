@@ -96,7 +96,9 @@ impl Renderer {
         let target_size = vec2(target.width() as f32, target.height() as f32);
         let visible = viewport.intersect(Rect::from_min_size(Pos2::ZERO, target_size));
         if visible.is_positive() {
-            let [x, y, width, height] = [visible.left(), visible.top(), visible.width(), visible.height()].map(|pixels| pixels as u32);
+            let [x, y, width, height] =
+                [visible.left(), visible.top(), visible.width(), visible.height()]
+                    .map(|pixels| pixels as u32);
             pass.set_scissor_rect(x, y, width, height);
             self.draw_shapes(&mut pass, target_size, camera.transform(viewport), scene);
         }
@@ -104,7 +106,13 @@ impl Renderer {
     }
 
     /// `transform` leads from the scene to the target's pixels.
-    pub fn draw_shapes(&self, pass: &mut wgpu::RenderPass, target_size: Vec2, transform: TSTransform, scene: &Scene) {
+    pub fn draw_shapes(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        target_size: Vec2,
+        transform: TSTransform,
+        scene: &Scene,
+    ) {
         if scene.shapes.is_empty() {
             return;
         }

@@ -25,11 +25,13 @@ pub struct Wiring(Scene);
 impl Wiring {
     /// A weight shows by its size among these, and lights up with the signal that it carries. None is fainter than `floor`.
     pub fn wires(&mut self, wires: &[(&Neuron, &Neuron, f32)], floor: f32) {
-        let strongest = wires.iter().map(|(.., weight)| weight.abs()).fold(f32::MIN_POSITIVE, f32::max);
+        let strongest =
+            wires.iter().map(|(.., weight)| weight.abs()).fold(f32::MIN_POSITIVE, f32::max);
         let thinning = (MOST_AT_FULL_STRENGTH / wires.len() as f32).min(1.0);
         for &(from, to, weight) in wires {
             let size = weight.abs() / strongest;
-            let opacity = (size * lerp(0.06..=0.85, from.activation) * size.sqrt() * thinning).max(floor);
+            let opacity =
+                (size * lerp(0.06..=0.85, from.activation) * size.sqrt() * thinning).max(floor);
             if opacity >= FAINTEST {
                 let colour = if weight > 0.0 { theme::POSITIVE } else { theme::NEGATIVE };
                 self.0.stroke([from.at, to.at], 0.5, colour, opacity);

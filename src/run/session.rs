@@ -119,7 +119,8 @@ impl Run {
         if let Some(passed) = passed {
             let settled = Steps(settled);
             run.notes.push(format!(
-                "the run is already past {}, at {settled}; its own budget is kept", counted(passed, "steps")
+                "the run is already past {}, at {settled}; its own budget is kept",
+                counted(passed, "steps")
             ));
             run.is_spent = true;
         }

@@ -36,7 +36,11 @@ fn a_picked_episode_and_its_trace_are_the_row_that_eval_lists() {
                 row[2..4],
                 "{model}"
             );
-            assert!((one["result"].as_f64().unwrap() - expected).abs() < 1e-9 && row[1].parse() == Ok(expected), "{model}");
+            assert!(
+                (one["result"].as_f64().unwrap() - expected).abs() < 1e-9
+                    && row[1].parse() == Ok(expected),
+                "{model}"
+            );
             let trace = sandbox.table("ticks.csv");
             let last = trace.last().unwrap();
             assert!(

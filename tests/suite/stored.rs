@@ -46,7 +46,10 @@ fn reopened(name: &str, rewritten: &[&str]) -> Value {
         assert!(may_differ || fs::read(path).unwrap() == *bytes, "{name}: {}", path.display());
     }
 
-    let mut run = crate::support::resume(&folder, &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() });
+    let mut run = crate::support::resume(
+        &folder,
+        &Overrides { steps: Some(Steps(1 << 40)), ..Default::default() },
+    );
     let on_opening = samples(&run);
     run.train(|run| match run.history().len() - history.len() {
         ..4 => ControlFlow::Continue(()),
@@ -55,7 +58,9 @@ fn reopened(name: &str, rewritten: &[&str]) -> Value {
     .unwrap();
     let (old, new) = run.history().split_at(history.len());
     assert_eq!(old, history);
-    let new = new.iter().map(|round| json!([round.generation, round.lives, round.best as u32, round.mean, round.mean_ticks]));
+    let new = new.iter().map(|round| {
+        json!([round.generation, round.lives, round.best as u32, round.mean, round.mean_ticks])
+    });
     json!({
         "eval": scores,
         "specimens_on_opening": on_opening,
@@ -69,7 +74,8 @@ fn reopened(name: &str, rewritten: &[&str]) -> Value {
 fn a_released_run_evaluates_and_goes_on_as_it_did() {
     let released = expectations("released.json");
     for algorithm in ALGORITHMS {
-        let (found, expected) = (reopened(algorithm, &["checkpoint.bin", "config.toml"]), &released[algorithm]);
+        let (found, expected) =
+            (reopened(algorithm, &["checkpoint.bin", "config.toml"]), &released[algorithm]);
         for (figure, expected) in expected["eval"].as_object().unwrap() {
             assert_eq!(&found["eval"][figure], expected, "{algorithm}'s {figure}");
         }

@@ -11,9 +11,9 @@ use super::lanes::{LANES, each_lane};
 use super::overlap::OverlapTest;
 use super::physics::Physics;
 use super::sense::{self, Sensors};
-use super::vision::Vision;
 use super::state::Arena;
 use super::think::{self, Activations};
+use super::vision::Vision;
 use super::{motion, nibbles};
 
 /// An arena, and what handles its meals and deaths.

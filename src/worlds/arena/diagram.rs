@@ -4,9 +4,9 @@ use egui::{Align2, Color32, Painter, Rect, Ui, lerp, pos2, vec2};
 
 use super::genome::SECTORS;
 use super::physics::Physics;
-use super::vision::{Kind, Vision};
 use super::state::Snake;
 use super::think::Activity;
+use super::vision::{Kind, Vision};
 use crate::render::wiring::{self, Neuron, Wiring};
 use crate::render::{network, theme};
 

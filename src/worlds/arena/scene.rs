@@ -5,9 +5,9 @@ use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
 
 use super::genome::SECTORS;
 use super::rules::Rules;
-use super::vision::{Kind, Vision};
 use super::state::{Arena, Snake};
 use super::units::{PIXEL, Point, RADIUS};
+use super::vision::{Kind, Vision};
 use crate::render::{Scene, palette};
 use crate::worlds::snake::{draw_eyes, draw_food};
 

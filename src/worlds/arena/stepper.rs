@@ -7,10 +7,10 @@ use fearless_simd::Level;
 use super::batch::{Batch, Handler};
 use super::lanes::LANES;
 use super::physics::Physics;
-use super::vision::Vision;
 use super::state::Arena;
 use super::think::{self, Activity};
 use super::units::Turn;
+use super::vision::Vision;
 use crate::error::Result;
 
 /// Runs the stages of a tick on one arena, through the code that the backends use.

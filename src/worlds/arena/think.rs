@@ -17,9 +17,9 @@ use super::network::{
     Layout, MAX_TILES, OUTPUT_BIASES, PackedNetwork, TILE, TILE_WORDS, VISION_WORDS,
 };
 use super::physics::Physics;
-use super::vision::{Kind, Vision};
 use super::tables::{FULL_LEVEL, LOGISTIC_BITS, PIECE_SHIFT, PIECES, RISE_BITS, TABLES};
 use super::units::Turn;
+use super::vision::{Kind, Vision};
 use crate::env::Topology;
 use crate::policy::ACTION_GAIN;
 

@@ -5,8 +5,8 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::battle::{Battle, IDLE_ENERGY, Rng};
-use super::physics::{FULL_ENERGY, Field, Remainders, Tank};
 use super::interface::{Controls, Interface};
+use super::physics::{FULL_ENERGY, Field, Remainders, Tank};
 use super::program::Program;
 use super::robots::{Memory, Robot};
 use crate::env::{Ending, EndingSpec, Outcome};
@@ -99,7 +99,9 @@ impl Duel {
 
     pub fn deliver_events(&mut self) {
         let Battle { tanks, field, turn, .. } = &mut self.battle;
-        for (controller, tank) in self.controllers.iter_mut().zip(tanks).filter(|(_, tank)| tank.is_alive) {
+        for (controller, tank) in
+            self.controllers.iter_mut().zip(tanks).filter(|(_, tank)| tank.is_alive)
+        {
             match controller {
                 Controller::Robot(program) => program.run(tank, field, *turn),
                 Controller::Policy(interface) => interface.watch(tank, *turn),

@@ -2,8 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::physics::{BODY_RATE, FULL_ENERGY, TOP_SPEED};
 use super::interface::Controls;
+use super::physics::{BODY_RATE, FULL_ENERGY, TOP_SPEED};
 use super::{article, bullet, full, geometry, track};
 use crate::error::{Error, Result};
 use crate::policy::mlp::Activation;

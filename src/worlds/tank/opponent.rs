@@ -56,7 +56,9 @@ impl Opponent {
     fn rival(&self) -> Result<Rival> {
         let (name, player) = match self {
             Self::Robot(name) => (name, robot(name).map(Player::Robot)),
-            Self::Model(model) => (&model.name, model.policy().and_then(|policy| of_model(&policy))),
+            Self::Model(model) => {
+                (&model.name, model.policy().and_then(|policy| of_model(&policy)))
+            }
         };
         let explain = |problem| Error::Invalid(format!("`tank.opponent` has `{name}`: {problem}"));
         Ok(Rival { name: name.clone(), player: player.map_err(explain)? })

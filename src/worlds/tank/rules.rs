@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
 use super::duel::ENDINGS;
+use super::interface::Controls;
 use super::opponent::Opponents;
 use super::physics::Field;
-use super::interface::Controls;
 use super::reward::Reward;
 use super::robots::Robot;
 use super::{article, full};

@@ -7,10 +7,10 @@ use egui::Vec2;
 use super::duel::{Duel, Player};
 use super::env::TankEnv;
 use super::episode::TankEpisode;
+use super::interface::Controls;
 use super::java;
 use super::opponent::{self, Opponent, Opponents, Rival};
 use super::physics::Field;
-use super::interface::Controls;
 use super::reward::Reward;
 use super::rules::TankRules;
 use super::scene::{self, Traces};
@@ -53,11 +53,7 @@ impl TankWorld {
     }
 
     pub(super) fn duel(&self, player: Player, seed: u64) -> Result<Duel> {
-        Duel::new(
-            self.field,
-            [player, self.opponents[self.opponent_of(seed)].player.clone()],
-            seed,
-        )
+        Duel::new(self.field, [player, self.opponents[self.opponent_of(seed)].player.clone()], seed)
     }
 
     pub(super) fn player(&self, policy: &Policy, simd: SimdLevel) -> Result<Player> {

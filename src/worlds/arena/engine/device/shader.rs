@@ -6,7 +6,9 @@ use crate::arena::engine::gpu::DIRECTION_BITS;
 use crate::arena::lanes::LANES;
 use crate::arena::network::{self, TILE};
 use crate::arena::{Heading, INPUTS, Kind, OUTPUTS, Physics, Rules, SECTORS, Turn};
-use crate::arena::{extra, inertia, motion, nibbles, physics, rng, objects, sense, vision, tables, think, units};
+use crate::arena::{
+    extra, inertia, motion, nibbles, objects, physics, rng, sense, tables, think, units, vision,
+};
 use crate::backend::ResidentTuning;
 use crate::env::{ExtraInput, Topology};
 use crate::worlds::snake::Death;
