@@ -46,7 +46,7 @@ pub fn metric_curves(runs: &[SavedRun], metric: &str) -> Result<String> {
     };
     let title = match metric {
         CHAMPION => "The champion's mean result".into(),
-        _ => format!("Each round's {metric}"),
+        _ => format!("Training, round by round: {metric}"),
     };
     draw(&title, &Vec::from_iter(groups::of(runs)?.into_iter().map(line)))
 }
