@@ -17,7 +17,7 @@ use super::{curves, files, model_file, tensorboard};
 use crate::error::{Error, Result};
 
 const CONFIG_PREAMBLE: &str = " as far as it has come, which is what
-# `steps` says. `--resume` takes edits to the budget and the hardware. For any other, edit a copy.
+# `steps` says. `--resume` takes edits to the budget and the hardware. For any other, use `--fork`.
 
 ";
 

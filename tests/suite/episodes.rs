@@ -43,10 +43,9 @@ fn a_picked_episode_and_its_trace_are_the_row_that_eval_lists() {
             );
             let trace = sandbox.table("ticks.csv");
             let last = trace.last().unwrap();
-            assert!(
-                last[0] == (trace.len() - 1).to_string() && last[1] == row[1] && last.len() > 5,
-                "{model}"
-            );
+            let ticks = Vec::from_iter(trace[1..].iter().map(|row| row[0].parse::<u32>().unwrap()));
+            assert!(ticks.array_windows().all(|[tick, next]| tick + 1 == *next), "{model}");
+            assert!(last[1] == row[1] && last.len() > 5, "{model}");
         }
     }
 }
