@@ -135,7 +135,9 @@ fn render_replays_the_episode_that_eval_played_and_says_how_it_ended() {
         let life = sandbox.ok(&format!("eval {model} --seed 5 --episodes 1 --json")).json();
         if has_adapter() {
             let drawn = sandbox
-                .ok(&format!("render {model} --seed 5 --episode 0 --tick 999999 --size 32 -o a.png"))
+                .ok(&format!(
+                    "render {model} --seed 5 --episode 0 --tick 999999 --size 32 -o a.png"
+                ))
                 .stdout;
             let ticks = life["mean_ticks"].as_f64().unwrap();
             assert!(

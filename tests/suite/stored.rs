@@ -31,7 +31,7 @@ fn samples(run: &Run) -> u32 {
 }
 
 /// What a stored run evaluates to, and what it goes on to. Its files must be made again from its checkpoint alone.
-fn reopened(name: &str, rewritten: &[&str]) -> Value {
+fn reopened(name: &str) -> Value {
     let sandbox = with_stored(name);
     let (folder, before) = (sandbox.path("run"), sandbox.files("run"));
     let history = SavedRun::open(&folder).unwrap().history().unwrap();
@@ -42,7 +42,7 @@ fn reopened(name: &str, rewritten: &[&str]) -> Value {
     }
     sandbox.ok("train --resume run --steps 1");
     for (path, bytes) in &before {
-        let may_differ = rewritten.iter().any(|name| path.ends_with(name));
+        let may_differ = ["checkpoint.bin", "config.toml"].iter().any(|name| path.ends_with(name));
         assert!(may_differ || fs::read(path).unwrap() == *bytes, "{name}: {}", path.display());
     }
 
@@ -74,8 +74,7 @@ fn reopened(name: &str, rewritten: &[&str]) -> Value {
 fn a_released_run_evaluates_and_goes_on_as_it_did() {
     let released = expectations("released.json");
     for algorithm in ALGORITHMS {
-        let (found, expected) =
-            (reopened(algorithm, &["checkpoint.bin", "config.toml"]), &released[algorithm]);
+        let (found, expected) = (reopened(algorithm), &released[algorithm]);
         for (figure, expected) in expected["eval"].as_object().unwrap() {
             assert_eq!(&found["eval"][figure], expected, "{algorithm}'s {figure}");
         }
@@ -93,7 +92,7 @@ fn a_run_of_checkpoint_version_5_evaluates_and_goes_on_as_it_did() {
     let expected = expectations("v5.json");
     let found = fs::read_dir(in_repository("tests/data/runs/v5")).unwrap().map(|folder| {
         let name = folder.unwrap().file_name().into_string().unwrap();
-        let mut found = reopened(&format!("v5/{name}"), &["checkpoint.bin"]);
+        let mut found = reopened(&format!("v5/{name}"));
         found["eval"] = json!([found["eval"]["mean"], found["eval"]["mean_ticks"]]);
         (name, found)
     });

@@ -105,8 +105,7 @@ impl Trial {
             steps,
             time,
             target,
-            backend: Some(if is_alone { backend } else { BackendKind::Cpu })
-                .filter(|_| adapter.is_none()),
+            backend: adapter.is_none().then_some(if is_alone { backend } else { BackendKind::Cpu }),
             threads: Some(threads),
             adapter: adapter.clone(),
             simd,
