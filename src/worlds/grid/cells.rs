@@ -21,24 +21,11 @@ impl Cells {
     }
 
     /// These cells, which are all on a board.
-    #[inline(always)]
+    #[inline]
     pub fn of(cells: impl IntoIterator<Item = Cell>) -> Self {
         let mut set = Self::default();
-        for cell in cells {
-            set = set.with(cell, true);
-        }
+        cells.into_iter().for_each(|cell| set.insert(cell));
         set
-    }
-
-    /// The same with a cell, or without it. It writes every row, since a search that loads them as
-    /// vectors would stall on a store to one.
-    #[inline(always)]
-    pub fn with(mut self, cell: Cell, is_in: bool) -> Self {
-        for (row, y) in self.0.iter_mut().zip(0..) {
-            let bit = if y == cell.y { 1 << cell.x } else { 0 };
-            *row = if is_in { *row | bit } else { *row & !bit };
-        }
-        self
     }
 
     /// Any cell may be asked after.

@@ -136,8 +136,9 @@ impl FloatObserver {
         while unexplored != 0 {
             let region = &mut self.regions[self.count];
             self.count += 1;
-            let first = neighbours[unexplored.trailing_zeros() as usize];
-            *region = seed.take().unwrap_or_default().with(head, false).with(first, true);
+            *region = seed.take().unwrap_or_default();
+            region.remove(head);
+            region.insert(neighbours[unexplored.trailing_zeros() as usize]);
             search.spread(region, &Cells::default());
             let (ways, room) = (among(region), region.count() as f32 / free);
             (0..4).filter(|way| ways >> way & 1 == 1).for_each(|way| inputs[ROOM + way] = room);
