@@ -64,7 +64,11 @@ fn onnx(model: &Model) -> Export {
         Actions::Discrete(names) => format!("a score for each of {}", names.join(", ")),
         Actions::Continuous(names) => format!("{}, to be clamped to -1..1", names.join(", ")),
     };
-    Ok((to_onnx(&policy), format!(": {spec}, {meaning}")))
+    let memory = match spec.topology.memory() {
+        0 => String::new(),
+        width => format!(". Each is {width} wider for its memory, which is to be fed back"),
+    };
+    Ok((to_onnx(&policy), format!(": {spec}, {meaning}{memory}")))
 }
 
 fn csv(model: &Model) -> Export {

@@ -13,6 +13,7 @@ mod words;
 
 pub use fitness::{Fitness, FitnessSettings};
 pub use list::{Env, EnvList};
+pub(crate) use observations::state_of;
 pub use observations::{Encoding, Observations};
 pub(crate) use outcome::MAX_COUNT;
 pub use outcome::{Ending, EndingSpec, Outcome};

@@ -40,25 +40,7 @@ impl Observations {
         states.filter(|&states| states <= MAX_STATES)
     }
 
-    /// The state that an observation stands for, if there are [few](Self::states).
-    #[inline]
-    pub fn state_of(&self, observation: &[f32]) -> u32 {
-        match self.encoding {
-            Encoding::OneHot => self.digits_of(observation),
-            _ => (0..)
-                .zip(observation)
-                .fold(0, |state, (bit, &on)| state | u32::from(on > 0.0) << bit),
-        }
-    }
-
-    fn digits_of(&self, observation: &[f32]) -> u32 {
-        self.ranges().fold(0, |state, group| {
-            let digit = observation[group.clone()].iter().position(|&on| on > 0.0);
-            state * group.len() as u32 + digit.unwrap_or(0) as u32
-        })
-    }
-
-    /// The reverse of [`Self::state_of`].
+    /// The observation that a state stands for, if there are [few](Self::states).
     #[inline]
     pub fn write_state(&self, mut state: u32, observation: &mut [f32]) {
         if self.encoding != Encoding::OneHot {
@@ -73,10 +55,17 @@ impl Observations {
         }
     }
 
-    /// What each input adds to the state when it is 1.
+    /// What each input adds to the state when it is 1, if there are [few](Self::states).
     pub(crate) fn places(&self) -> Vec<u32> {
-        let alone = |input| Vec::from_iter((0..self.len).map(|other| f32::from(other == input)));
-        (0..self.len).map(|input| self.state_of(&alone(input))).collect()
+        if self.encoding != Encoding::OneHot {
+            return (0..self.len).map(|bit| 1 << bit).collect();
+        }
+        let (mut places, mut unit) = (vec![0; self.len], 1);
+        for group in self.ranges().rev() {
+            (0..).zip(&mut places[group.clone()]).for_each(|(digit, place)| *place = digit * unit);
+            unit *= group.len() as u32;
+        }
+        places
     }
 
     /// Whether its groups lie in order among its inputs, and fill them if they must.
@@ -93,6 +82,13 @@ impl Observations {
     }
 }
 
+/// The state that an observation stands for: the sum of the [places](Observations::places) of its lit inputs.
+#[inline]
+pub fn state_of(places: &[u32], observation: &[f32]) -> usize {
+    let lit = places.iter().zip(observation).map(|(&place, &on)| if on > 0.0 { place } else { 0 });
+    lit.fold(0, u32::wrapping_add) as usize
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -105,9 +101,7 @@ mod tests {
             assert_eq!((kind.states(), kind.is_valid()), (Some(states as usize), true));
             for state in 0..states {
                 kind.write_state(state, &mut observation);
-                let lit =
-                    kind.places().into_iter().zip(observation).map(|(place, on)| place * on as u32);
-                assert_eq!([kind.state_of(&observation), lit.sum()], [state; 2]);
+                assert_eq!(state_of(&kind.places(), &observation), state as usize);
             }
         }
     }

@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::mlp::MAX_WIDTH;
-use crate::env::{Actions, Encoding, Observations, Spec};
+use crate::env::{Actions, Encoding, Observations, Spec, state_of};
 use crate::error::{Error, Result};
 
 /// Q-values, and how it chooses among them.
@@ -131,13 +131,6 @@ impl QTable {
         }
         csv.into_inner().map_err(Error::foreign)
     }
-}
-
-/// The sum of the places of the inputs that are lit.
-#[inline]
-pub fn state_of(places: &[u32], observation: &[f32]) -> usize {
-    let lit = places.iter().zip(observation).map(|(&place, &on)| if on > 0.0 { place } else { 0 });
-    lit.fold(0, u32::wrapping_add) as usize
 }
 
 /// Each group's name and number: the place of its 1, or else its bits, the first lowest.

@@ -92,6 +92,7 @@ fn each_learner_breeds_any_shape_alike_on_every_backend_and_across_a_resume() {
         assert_eq!(model.agent().as_bytes().unwrap().shape().widths(), [50 + memory, 20, 33, 7, 2]);
         assert!(!sandbox.path(&format!("{whole}/champion.dna")).exists());
     }
+    assert!(sandbox.ok("export ga -o ga.onnx").stdout.contains("5 wider for its memory"));
     sandbox.ok("export ppo -o ppo.onnx");
     let compared = sandbox.ok("eval ga champion ppo.onnx --config tiny.toml --episodes 4 --json");
     assert_eq!(compared.json()["models"].as_array().unwrap().len(), 3);

@@ -186,7 +186,7 @@ impl Dqn {
         cpu: &Cpu,
     ) -> Result<()> {
         let (layout, rng) =
-            (Layout::of(&setup.spec), &mut streams::breeder(&[setup.seed, self.cycle]));
+            (&Layout::of(&setup.spec), &mut streams::breeder(&[setup.seed, self.cycle]));
         self.replay.prepare(&setup.spec);
         let batch = self.replay.sample(layout, rng, settings.batch);
         let best = q.best(cpu.level, &self.target, batch.next.as_ref().unwrap_or(&batch.inputs));

@@ -7,38 +7,43 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::q_network::Rows;
-use crate::env::{Observations, Spec};
+use crate::env::{Observations, Spec, state_of};
 use crate::learn::streams::Rng;
 
 /// How a move is recorded, in floats: the observation before it, the one after, the action, the reward,
 /// and the discount on what follows. In a world of few states, an observation is its state.
-#[derive(Clone, Copy)]
 pub struct Layout {
     observations: Observations,
-    has_states: bool,
+    /// The inputs' places, if there are few states.
+    places: Option<Vec<u32>>,
 }
 
 impl Layout {
     pub fn of(spec: &Spec) -> Self {
-        Self { observations: spec.observations, has_states: spec.observations.states().is_some() }
+        let observations = spec.observations;
+        Self { observations, places: observations.states().map(|_| observations.places()) }
+    }
+
+    fn has_states(&self) -> bool {
+        self.places.is_some()
     }
 
     /// The floats that an observation takes.
-    pub fn width(self) -> usize {
-        if self.has_states { 1 } else { self.observations.len }
+    pub fn width(&self) -> usize {
+        if self.has_states() { 1 } else { self.observations.len }
     }
 
     /// The floats in a record.
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         2 * self.width() + 3
     }
 
     /// Writes an observation as a record holds it.
     #[inline]
-    pub fn encode(self, observation: &[f32], place: &mut [f32]) {
-        match self.has_states {
-            true => place[0] = self.observations.state_of(observation) as f32,
-            false => place[..observation.len()].copy_from_slice(observation),
+    pub fn encode(&self, observation: &[f32], place: &mut [f32]) {
+        match &self.places {
+            Some(places) => place[0] = state_of(places, observation) as f32,
+            None => place[..observation.len()].copy_from_slice(observation),
         }
     }
 }
@@ -96,7 +101,7 @@ impl Replay {
         let is_valid = |record: &[f32]| {
             let are_known =
                 record[..2].iter().all(|&state| is_known.get(state as usize) == Some(&true));
-            (are_known || !layout.has_states)
+            (are_known || !layout.has_states())
                 && (record[2 * layout.width()] as usize) < spec.widths()[1]
         };
         are_distinct
@@ -107,17 +112,17 @@ impl Replay {
 
     /// An observation's row in every batch, if it is a state that has been met.
     #[inline]
-    pub fn row_of(&self, layout: Layout, encoded: &[f32]) -> Option<usize> {
+    pub fn row_of(&self, layout: &Layout, encoded: &[f32]) -> Option<usize> {
         self.rows
             .get(usize::from(encoded[0] as u16))
-            .filter(|_| layout.has_states)?
+            .filter(|_| layout.has_states())?
             .map(usize::from)
     }
 
     /// Forgets the oldest, past `capacity`.
     #[inline]
-    pub fn remember(&mut self, layout: Layout, record: &[f32], capacity: usize) {
-        for &state in record[..2].iter().filter(|_| layout.has_states) {
+    pub fn remember(&mut self, layout: &Layout, record: &[f32], capacity: usize) {
+        for &state in record[..2].iter().filter(|_| layout.has_states()) {
             self.rows[usize::from(state as u16)].get_or_insert_with(|| {
                 self.states.push(state as u16);
                 (self.states.len() - 1) as u16
@@ -134,7 +139,7 @@ impl Replay {
     }
 
     /// Draws some moves, unless there are none yet.
-    pub fn sample(&self, layout: Layout, rng: &mut Rng, count: usize) -> Batch {
+    pub fn sample(&self, layout: &Layout, rng: &mut Rng, count: usize) -> Batch {
         let (width, stored) = (layout.width(), self.records.len() / layout.len());
         let mut draw = |_| {
             let index = self.oldest + rng.random_range(0..stored);
@@ -154,7 +159,7 @@ impl Replay {
             }
         };
         let moves = drawn.iter().enumerate().map(decode).collect();
-        if layout.has_states {
+        if layout.has_states() {
             let write = |row: usize, inputs: &mut [f32]| {
                 layout.observations.write_state(self.states[row].into(), inputs)
             };
@@ -190,9 +195,9 @@ mod tests {
                     vec![3.0; layout.width()],
                     vec![action, -action, 0.5],
                 ];
-                replay.remember(layout, &record.concat(), 2);
+                replay.remember(&layout, &record.concat(), 2);
             }
-            let Batch { moves, next, .. } = replay.sample(layout, &mut breeder(&[1]), 4096);
+            let Batch { moves, next, .. } = replay.sample(&layout, &mut breeder(&[1]), 4096);
             let share =
                 |action| moves.iter().filter(|made| made.action == action).count() as f64 / 4096.0;
             assert!(share(0) == 0.0 && (share(1) - 0.5).abs() < 0.03 && replay.is_valid(&spec));

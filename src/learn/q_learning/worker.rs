@@ -1,8 +1,9 @@
 //! One copy of the table, which learns as some environments play.
 
 use super::settings::QLearningSettings;
+use crate::env::state_of;
 use crate::learn::explorers::{Shard, Transition};
-use crate::policy::table::{QTable, boltzmann, maximum, state_of};
+use crate::policy::table::{QTable, boltzmann, maximum};
 
 /// Each environment's moves in a cycle.
 pub const MOVES: usize = 256;

@@ -123,9 +123,14 @@ impl PackedNetwork {
         Self::bred(physics, weights.chain([hue]).collect())
     }
 
-    /// A policy's own, if that is a network of bytes with the shape under some rules. It is repacked only once.
+    /// Whether a policy is a network of bytes with the shape under some rules.
+    pub(crate) fn can_pack(physics: &Physics, policy: &Policy) -> bool {
+        policy.as_bytes().is_some_and(|network| network.shape() == physics.shape())
+    }
+
+    /// A policy's own, if it is a network of bytes with the rules' shape. It is repacked only once.
     pub fn of(physics: &Physics, policy: &Policy) -> Option<Arc<Self>> {
-        let network = policy.as_bytes().filter(|network| network.shape() == physics.shape())?;
+        let network = policy.as_bytes().filter(|_| Self::can_pack(physics, policy))?;
         Some(policy.prepared(|| Self::pack(network.clone(), physics.layout)))
     }
 

@@ -15,7 +15,7 @@ use super::physics::{Field, Remainders, Tank};
 use super::reward::Reward;
 use super::robots::Memory;
 use super::rules::TankRules;
-use crate::env::mean_and_variance;
+use crate::env::{mean_and_variance, state_of};
 
 fn lines(text: &str) -> impl Iterator<Item = Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap())
@@ -152,7 +152,7 @@ struct Learner {
 impl Learner {
     fn decide(&mut self, duel: &mut Duel, reward: f64) {
         let room = &mut [0.0; Controls::MOST_INPUTS];
-        let state = Controls::Article.spec().observations.state_of(duel.observe(room)) as usize;
+        let state = state_of(&Controls::Article.spec().observations.places(), duel.observe(room));
         self.random = 48271 * self.random % 0x7fff_ffff;
         let (weights, mut sum) = (self.table[state].map(f64::exp), 0.0);
         let mark = self.random as f64 / f64::from(0x7fff_ffff) * weights.iter().sum::<f64>();

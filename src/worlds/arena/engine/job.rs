@@ -22,7 +22,7 @@ pub fn resume(physics: &Physics, state: &[u8]) -> Result<Arena> {
 
 impl Evaluator for Engine {
     fn accepts(&self, policy: &Policy) -> bool {
-        policy.as_bytes().is_some_and(|network| network.shape() == self.physics().shape())
+        PackedNetwork::can_pack(self.physics(), policy)
     }
 
     fn start(&self, live: &[SavedEpisode]) -> Result<Box<dyn Job>> {
