@@ -91,7 +91,7 @@ pub struct Spec {
     pub ticks_per_second: u32,
     /// How many of those pass between two actions.
     pub ticks_per_step: u32,
-    /// Whether its outcomes count [turning](Outcome::turning).
+    /// Whether its outcomes count [turning](super::Outcome::turning).
     pub counts_turning: bool,
     /// That of the networks of bytes that are bred for it. Any extra inputs are the last of its observations.
     pub topology: Topology,
