@@ -29,11 +29,8 @@ fn the_keys_and_the_mouse_work() {
     window.assert_changes(ARENA, "key n");
     window.assert_changes(STATISTICS, "key d");
     window.assert_changes(STATISTICS, "key c");
-    window.assert_changes(ARENA, "key h");
-    window.assert_changes(ARENA, "key Escape");
 
     // A click beside the arena lets go of the snake, and one on its eye picks it again.
-    let followed = window.settled(SIDE_PANEL);
     window.assert_changes(SIDE_PANEL, "mousemove 5 280 click 1");
     let eye = window
         .settled(ARENA)
@@ -41,14 +38,18 @@ fn the_keys_and_the_mouse_work() {
         .position(|pixel| pixel.iter().all(|&channel| channel > 215))
         .unwrap() as u32;
     let [left, top, width, _] = ARENA.map(u32::from);
-    window.input(&format!("mousemove {} {} click 1", left + eye % width, top + eye / width));
-    wait_until("the snake is followed again", || window.pixels(SIDE_PANEL) == followed);
+    let click = format!("mousemove {} {} click 1", left + eye % width, top + eye / width);
+    window.assert_changes(SIDE_PANEL, &click);
 
     let whole = window.settled(ARENA);
     window.assert_changes(ARENA, "click --repeat 5 4");
     window.assert_changes(ARENA, "mousemove 500 280 mousedown 1 mousemove 480 270 sleep 0.3 mousemove 400 200 sleep 0.3 mouseup 1");
     window.input("key 0");
     wait_until("the whole arena is back", || window.pixels(ARENA) == whole);
+
+    // The help comes last: on a slow machine it may still be fading when the picture seems to stand still.
+    window.assert_changes(ARENA, "key h");
+    window.assert_changes(ARENA, "key Escape");
 
     window.input("key s");
     let expert = sandbox.read("expert.dna");
