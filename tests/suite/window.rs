@@ -31,6 +31,7 @@ fn the_keys_and_the_mouse_work() {
     window.assert_changes(STATISTICS, "key c");
 
     // A click beside the arena lets go of the snake, and one on its eye picks it again.
+    let followed = window.settled(SIDE_PANEL);
     window.assert_changes(SIDE_PANEL, "mousemove 5 280 click 1");
     let eye = window
         .settled(ARENA)
@@ -38,8 +39,8 @@ fn the_keys_and_the_mouse_work() {
         .position(|pixel| pixel.iter().all(|&channel| channel > 215))
         .unwrap() as u32;
     let [left, top, width, _] = ARENA.map(u32::from);
-    let click = format!("mousemove {} {} click 1", left + eye % width, top + eye / width);
-    window.assert_changes(SIDE_PANEL, &click);
+    window.input(&format!("mousemove {} {} click 1", left + eye % width, top + eye / width));
+    wait_until("the snake is followed again", || window.pixels(SIDE_PANEL) == followed);
 
     let whole = window.settled(ARENA);
     window.assert_changes(ARENA, "click --repeat 5 4");
